@@ -18,8 +18,8 @@ from bench.measures import deciding, latency, memory, model, restore, scaling, t
 from bench.plan import FULL, QUICK, Plan
 from bench.processes import CAN_PIN, prepare_environment
 from bench.rig import Rig
+from turnout.devtools.broker import Broker
 from turnout.errors import TurnoutError
-from turnout.local.broker import Broker
 
 _MEASURES = {
     "deciding": deciding.measure,

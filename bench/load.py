@@ -12,7 +12,7 @@ from typing import NamedTuple
 import orjson
 
 from turnout.errors import BadTurn, TurnoutError
-from turnout.wire.files import read_turns
+from turnout.formats.files import read_turns
 
 _WORD = re.compile(r"\w+")
 _BITS_AS_BLANKS = str.maketrans("01", " \t")

@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 
 from bench import ROOT
+from turnout.devtools.broker.process import Tethered
 from turnout.errors import TurnoutError
-from turnout.local.broker.process import Tethered
 
 _CORES = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
 CAN_PIN = len(_CORES) > 1

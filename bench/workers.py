@@ -15,7 +15,7 @@ from bench.figures import Run
 from bench.lane import Lane
 from bench.load import Line
 from bench.processes import Child, on_own_core
-from turnout.local.broker import free_port
+from turnout.devtools.broker import free_port
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.support.messages_api import MessagesApi
-from turnout.local.broker import Broker
+from turnout.devtools.broker import Broker
 
 CONFIGURING_PREFIXES = ("ANTHROPIC_", "INTENT_", "TURNOUT_")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import settings_page
-from turnout.pipeline import Pipeline
+from turnout.engine.pipeline import Pipeline
 from turnout.settings import Settings
 
 ROOT = Path(__file__).parents[1]

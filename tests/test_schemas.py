@@ -11,10 +11,10 @@ from tests.support.asyncapi import asyncapi_schema
 from tests.support.commands import json_lines, parsed, turnout
 from tests.support.messages_api import MessagesApi, assessment
 from turnout import BadTurn, Router, Verdict
-from turnout.core.kinds import ROUTES
+from turnout.domain.kinds import ROUTES
+from turnout.formats.turns import turn_from_mapping
+from turnout.formats.verdicts import verdict_headers
 from turnout.resources import DATA, shipped_folder
-from turnout.wire.turns import turn_from_mapping
-from turnout.wire.verdicts import verdict_headers
 
 SCHEMAS = shipped_folder("schemas")
 TRAINING = Path(__file__).parents[1] / "training"

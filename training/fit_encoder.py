@@ -17,10 +17,10 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
-from turnout.core.kinds import READINGS
-from turnout.encoder import MODEL_FILE, TOKENIZER_FILE, head_and_tail
-from turnout.lab.labelled import read_examples
-from turnout.lab.targets import counts_of, target_of
+from turnout.domain.kinds import READINGS
+from turnout.evaluation.labelled import read_examples
+from turnout.reading.encoder import MODEL_FILE, TOKENIZER_FILE, head_and_tail
+from turnout.training.targets import counts_of, target_of
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 EPOCHS = 3

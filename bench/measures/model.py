@@ -11,8 +11,8 @@ from bench.plan import THREADS
 from bench.processes import Child
 from bench.rig import Rig
 from bench.workers import TURNOUT, warmed_up
+from turnout.devtools.broker import free_port
 from turnout.errors import TurnoutError
-from turnout.local.broker import free_port
 
 _CALL_SECONDS = 0.4
 _CALLS_AT_ONCE = 64

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from bench import ROOT
-from turnout.core.trace import digest
-from turnout.local.toolchain.cache import cached
-from turnout.local.toolchain.steps import announce, run_step
+from turnout.devtools.toolchain.cache import cached
+from turnout.devtools.toolchain.steps import announce, run_step
+from turnout.domain.digest import digest
 
 _REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 

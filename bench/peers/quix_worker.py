@@ -6,14 +6,14 @@ from quixstreams import Application, State, message_context
 
 from bench.peers.addresses import GROUP, SERVERS, TURNS, VERDICTS
 from bench.plan import COMMIT_SECONDS
-from turnout.core.thread import NEW_THREAD
-from turnout.core.turn import Source
-from turnout.core.verdict import Verdict
-from turnout.pipeline import Pipeline
+from turnout.domain.thread import NEW_THREAD
+from turnout.domain.turn import Source
+from turnout.domain.verdict import Verdict
+from turnout.engine.pipeline import Pipeline
+from turnout.formats.state import ThreadState, decode_thread_state, encode_state
+from turnout.formats.turns import read_turn
+from turnout.formats.verdicts import encode_verdict, verdict_headers
 from turnout.settings import Settings
-from turnout.wire.state import ThreadState, decode_thread_state, encode_state
-from turnout.wire.turns import read_turn
-from turnout.wire.verdicts import encode_verdict, verdict_headers
 
 
 def main() -> None:

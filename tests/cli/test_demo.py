@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.commands import TURNOUT
-from turnout.core.kinds import RELATIONS, ROUTES
+from turnout.domain.kinds import RELATIONS, ROUTES
 
 
 def demo(folder, *arguments, **variables):

@@ -5,8 +5,8 @@ import pytest
 from tests.support.commands import parsed, turnout
 from tests.support.messages_api import MessagesApi
 from tests.support.worker import Deployment
+from turnout.devtools.broker import free_port
 from turnout.kafka.admin import open_admin
-from turnout.local.broker import free_port
 from turnout.settings import Settings
 
 

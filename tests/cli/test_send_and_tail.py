@@ -13,12 +13,12 @@ from aiokafka import AIOKafkaProducer
 from tests.support.brokers import unique, write
 from tests.support.commands import TURNOUT, json_lines, parsed, started, turnout, variables
 from tests.support.worker import Deployment, Worker, wait_for
+from turnout.devtools.broker import free_port
+from turnout.formats.turns import read_turn, sent_at_ms
 from turnout.kafka.following import follow
 from turnout.kafka.topics import ensure_topic
-from turnout.local.broker import free_port
 from turnout.resources import DATA
 from turnout.settings import Settings
-from turnout.wire.turns import read_turn, sent_at_ms
 
 ROOT = Path(__file__).parents[2]
 FIX = "fix the login crash"

@@ -12,7 +12,7 @@ import yaml
 from tests.deploy.shipped import DEPLOY, read_yaml
 from tests.deploy.tools import prometheus_server
 from tests.support.worker import wait_for
-from turnout.local.broker import free_port
+from turnout.devtools.broker import free_port
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

@@ -12,10 +12,10 @@ from kubernetes_validate import validate
 
 from tests.deploy.shipped import DEPLOY, image_environment, instructions, read_yaml
 from tests.deploy.tools import compose, kubectl, run
+from turnout.devtools.toolchain import KAFKA_VERSION
 from turnout.kafka.connection import client_options
-from turnout.kafka.partition import DRAIN_SECONDS
-from turnout.kafka.transaction import TIMEOUT_SECONDS
-from turnout.local.toolchain import KAFKA_VERSION
+from turnout.kafka.worker.partition import DRAIN_SECONDS
+from turnout.kafka.worker.transaction import TIMEOUT_SECONDS
 from turnout.settings import load_settings
 
 IMAGE = f"turnout:{version('turnout')}"

@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from turnout.local.toolchain.cache import cached
-from turnout.local.toolchain.conda import ensure_package
+from turnout.devtools.toolchain.cache import cached
+from turnout.devtools.toolchain.conda import ensure_package
 
 
 def run(*command, **options):

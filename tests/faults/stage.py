@@ -10,7 +10,7 @@ from tests.faults.report import Report
 from tests.faults.tail import Tail
 from tests.faults.topics import PARTITIONS
 from tests.support.messages_api import MessagesApi
-from turnout.local.broker import Cluster
+from turnout.devtools.broker import Cluster
 
 _RECOVERY_SECONDS = 120
 

@@ -16,7 +16,7 @@ from tests.faults.tail import Tail
 from tests.faults.topics import check, create_topics
 from tests.support.messages_api import MessagesApi
 from tests.support.worker import Deployment
-from turnout.local.broker import Cluster
+from turnout.devtools.broker import Cluster
 
 _ATTEMPTS = 5
 _BROKERS = {

@@ -20,7 +20,7 @@ from aiokafka.protocol.transaction import EndTxnRequest
 
 from tests.support.sabotage import STEPS, turn_transactions_off
 from turnout.cli import main
-from turnout.kafka.transaction import Writer
+from turnout.kafka.worker.transaction import Writer
 
 ORDER, RELEASE = Path("order.json"), Path("release")
 

@@ -6,8 +6,8 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.consumer import fetcher
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
 
-from turnout.kafka import tasks
-from turnout.kafka.mends import mend_reading
+from turnout.kafka.compat import tasks
+from turnout.kafka.compat.patches import mend_reading
 
 CONTROL = 0x20
 

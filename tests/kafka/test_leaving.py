@@ -6,7 +6,7 @@ from contextlib import suppress
 from tests.kafka import clients
 from tests.support.brokers import PATIENCE
 from tests.support.worker import Deployment
-from turnout.kafka.membership import Membership
+from turnout.kafka.worker.membership import Membership
 from turnout.settings import Settings
 
 

@@ -10,18 +10,18 @@ from aiokafka.errors import GroupLoadInProgressError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from turnout.core.thread import NEW_THREAD
-from turnout.core.turn import Turn
+from turnout.domain.thread import NEW_THREAD
+from turnout.domain.turn import Turn
+from turnout.engine.pipeline import Outcome
 from turnout.errors import TurnoutError
+from turnout.formats import state
+from turnout.formats.state import Position
 from turnout.kafka.admin import GroupOffset, read_group_offset
-from turnout.kafka.changes import changes
-from turnout.kafka.resume import OWN_COMMIT, resume
-from turnout.kafka.threads import ThreadStore
+from turnout.kafka.state.resume import OWN_COMMIT, resume
+from turnout.kafka.state.threads import ThreadStore
 from turnout.kafka.topics import Topic, Topics
-from turnout.kafka.window import Entry, Window
-from turnout.pipeline import Outcome
-from turnout.wire import state
-from turnout.wire.state import Position
+from turnout.kafka.worker.changes import changes
+from turnout.kafka.worker.window import Entry, Window
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 TOPICS = Topics(

@@ -10,9 +10,9 @@ from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, context_ids, ids, numbered, send, verdicts
 from tests.support.worker import Worker
 from turnout.errors import ConfigError
+from turnout.formats.state import thread_key
 from turnout.kafka.topics import check_topics, state_topic, topic_names
 from turnout.settings import Settings
-from turnout.wire.state import thread_key
 
 
 def warnings(worker):

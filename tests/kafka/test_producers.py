@@ -13,8 +13,8 @@ from tests.kafka import clients
 from tests.kafka.clients import blocking, context_ids, ids, send, turn, verdicts
 from tests.support.brokers import unique
 from tests.support.worker import Deployment, Worker
+from turnout.formats import dead_letters
 from turnout.resources import shipped_folder
-from turnout.wire import dead_letters
 
 LIMIT = 1_048_588
 CRC_AT, CRC_END = 17, 21

@@ -2,7 +2,7 @@
 
 import pytest
 
-from turnout.kafka.progress import Progress
+from turnout.kafka.worker.progress import Progress
 
 
 class Clock:

@@ -10,13 +10,13 @@ import pytest
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, numbered, send, turn, verdicts
 from tests.support.worker import Deployment, Worker
-from turnout.core.thread import NEW_THREAD
-from turnout.core.turn import Source
-from turnout.pipeline import Pipeline
+from turnout.domain.thread import NEW_THREAD
+from turnout.domain.turn import Source
+from turnout.engine.pipeline import Pipeline
+from turnout.formats.state import POSITION_KEY, thread_key
+from turnout.formats.turns import read_turn
+from turnout.formats.verdicts import encode_verdict
 from turnout.settings import Settings
-from turnout.wire.state import POSITION_KEY, thread_key
-from turnout.wire.turns import read_turn
-from turnout.wire.verdicts import encode_verdict
 
 TRACEPARENT = b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 CONVERSATION = [

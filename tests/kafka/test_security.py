@@ -15,10 +15,10 @@ from cryptography.hazmat.primitives import serialization
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, blocking, numbered, send, verdicts
 from tests.support.worker import Deployment, Worker
+from turnout.devtools.broker import Broker
 from turnout.errors import ConfigError, TurnoutError
 from turnout.kafka.connection import check_connection, client_options
 from turnout.kafka.failures import lasting
-from turnout.local.broker import Broker
 from turnout.settings import Settings
 
 PASSWORD = "correct-horse-battery"

@@ -4,9 +4,9 @@ import asyncio
 import threading
 
 from tests.support.messages_api import Say, restated
-from turnout.core.turn import Turn
-from turnout.pipeline import Pipeline
-from turnout.sequencer import Sequencer
+from turnout.domain.turn import Turn
+from turnout.engine.pipeline import Pipeline
+from turnout.engine.sequencer import Sequencer
 from turnout.settings import Settings
 
 

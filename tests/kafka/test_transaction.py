@@ -11,7 +11,7 @@ from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, ids, numbered, send, turn, verdicts
 from tests.support.sabotage import STEPS
 from tests.support.worker import Worker, wait_for
-from turnout.kafka.transaction import Writer
+from turnout.kafka.worker.transaction import Writer
 
 TURNS = 30
 # Small transactions, so that the second has one before it and one after.

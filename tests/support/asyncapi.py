@@ -5,9 +5,9 @@ import os
 import shutil
 import tarfile
 
-from turnout.local.toolchain.cache import cached
-from turnout.local.toolchain.conda import ensure_package
-from turnout.local.toolchain.steps import run_step
+from turnout.devtools.toolchain.cache import cached
+from turnout.devtools.toolchain.conda import ensure_package
+from turnout.devtools.toolchain.steps import run_step
 
 VERSION = "6.11.1"
 

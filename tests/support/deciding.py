@@ -4,9 +4,9 @@ from functools import cache
 
 import orjson
 
-from turnout.core.thread import NEW_THREAD
-from turnout.core.turn import OFF, Rewrite, Turn
-from turnout.pipeline import Pipeline
+from turnout.domain.thread import NEW_THREAD
+from turnout.domain.turn import OFF, Rewrite, Turn
+from turnout.engine.pipeline import Pipeline
 from turnout.settings import Settings
 
 

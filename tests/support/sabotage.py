@@ -11,9 +11,9 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaTimeoutError
 
 from turnout.cli import main
-from turnout.kafka import transaction
-from turnout.kafka.transaction import Writer
-from turnout.pipeline import Pipeline
+from turnout.engine.pipeline import Pipeline
+from turnout.kafka.worker import transaction
+from turnout.kafka.worker.transaction import Writer
 
 STEPS = ("begin", "send", "add_offset", "confirm", "end")
 """The methods that `Writer.commit` calls, in order."""

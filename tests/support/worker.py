@@ -15,7 +15,7 @@ from pathlib import Path
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.brokers import PATIENCE, unique
-from turnout.local.broker import free_port
+from turnout.devtools.broker import free_port
 
 ROOT = Path(__file__).parents[2]
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))

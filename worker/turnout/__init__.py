@@ -12,9 +12,9 @@ from turnout.errors import BadTurn, ConfigError, TurnoutError
 
 if TYPE_CHECKING:
     from turnout.api import AsyncRouter, Router, classify
-    from turnout.core.verdict import Verdict
+    from turnout.domain.verdict import Verdict
+    from turnout.formats.verdicts import encode_verdict
     from turnout.settings import Settings, load_settings
-    from turnout.wire.verdicts import encode_verdict
 
 __all__ = [
     "AsyncRouter",
@@ -34,10 +34,10 @@ _HOMES = {
     "AsyncRouter": "api",
     "Router": "api",
     "classify": "api",
-    "Verdict": "core.verdict",
+    "Verdict": "domain.verdict",
     "Settings": "settings",
     "load_settings": "settings",
-    "encode_verdict": "wire.verdicts",
+    "encode_verdict": "formats.verdicts",
 }
 
 if not TYPE_CHECKING:

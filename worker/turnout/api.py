@@ -11,15 +11,15 @@ from typing import Any, Self
 
 from cachetools import LRUCache
 
-from turnout.core.thread import NEW_THREAD, Thread
-from turnout.core.turn import Turn
-from turnout.core.verdict import Verdict
+from turnout.domain.thread import NEW_THREAD, Thread
+from turnout.domain.turn import Turn
+from turnout.domain.verdict import Verdict
+from turnout.engine.pipeline import Outcome, Pipeline
+from turnout.engine.sequencer import Sequencer
 from turnout.errors import BadTurn, ConfigError
-from turnout.pipeline import Outcome, Pipeline
-from turnout.sequencer import Sequencer
+from turnout.formats.decoding import kind_of
+from turnout.formats.turns import turn_from_mapping
 from turnout.settings import Settings
-from turnout.wire.decoding import kind_of
-from turnout.wire.turns import turn_from_mapping
 
 _MAX_THREADS = 10_000
 _building = threading.Lock()

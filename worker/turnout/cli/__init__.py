@@ -14,29 +14,30 @@ from turnout.cli.terminal import complain
 from turnout.errors import BadTurn, ConfigError, TurnoutError
 
 _SECTIONS = {
-    "Try it": {
+    ("Try it", "offline"): {
         "demo": "Run a broker, a worker and a sample conversation.",
         "chat": "Type turns and see their verdicts, with no broker.",
         "explain": "Show how one turn is read, and why.",
         "classify": "Turn a file of turns into verdicts, with no broker.",
     },
-    "Run it on Kafka": {
+    ("Run it on Kafka", "topics"): {
         "run": "Run the worker.",
         "send": "Put turns on the topic, from a file or typed.",
         "tail": "Follow the verdicts, or the dead letters.",
         "broker": "Run a single-node Apache Kafka on loopback.",
     },
-    "Tune it": {
+    ("Tune it", "tuning"): {
         "eval": "Measure accuracy on labelled turns.",
         "fit": "Fit a scorer to labelled turns.",
         "replay": "Decide recorded verdicts again, and show what changes.",
     },
-    "Look after it": {
+    ("Look after it", "upkeep"): {
         "setup": "Fetch SWI-Prolog and Apache Kafka.",
         "doctor": "Check each part, and say how to mend it.",
     },
 }
-COMMANDS = tuple(name for section in _SECTIONS.values() for name in section)
+_FOLDERS = {name: folder for (_, folder), section in _SECTIONS.items() for name in section}
+COMMANDS = tuple(_FOLDERS)
 
 
 class _Turnout(click.Group):
@@ -46,7 +47,7 @@ class _Turnout(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = import_module(f"{__name__}.{_FOLDERS[cmd_name]}.{cmd_name}").command
         return command
 
     def resolve_command(
@@ -61,7 +62,7 @@ class _Turnout(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
-        for title, section in _SECTIONS.items():
+        for (title, _), section in _SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), summary) for name, summary in section.items()])
 

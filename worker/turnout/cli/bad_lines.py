@@ -7,7 +7,7 @@ from pathlib import Path
 from turnout.cli.exits import Exit
 from turnout.cli.terminal import complain
 from turnout.errors import BadTurn
-from turnout.wire.files import name_of
+from turnout.formats.files import name_of
 
 
 class BadLines:

@@ -11,7 +11,7 @@ import click
 from turnout.cli.terminal import complain
 
 if TYPE_CHECKING:
-    from turnout.pipeline import Pipeline
+    from turnout.engine.pipeline import Pipeline
     from turnout.settings import Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -46,7 +46,7 @@ def broker_options(command: Command) -> Command:
 
 def start(config: Path | None, **flags: Any) -> Settings:
     """Load the settings, and keep logs, of warnings and worse, off standard output."""
-    from turnout.logs import configure_logging
+    from turnout.observability.logs import configure_logging
     from turnout.settings import load_settings
 
     configure_logging("warning")

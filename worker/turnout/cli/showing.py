@@ -10,11 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from turnout.cli.terminal import safe
-from turnout.core.clip import shorten
-from turnout.core.kinds import Route
-from turnout.core.verdict import Step, Verdict
-from turnout.wire import dead_letters
-from turnout.wire.turns import Headers
+from turnout.domain.kinds import Route
+from turnout.domain.verdict import Step, Verdict
+from turnout.formats import dead_letters
+from turnout.formats.turns import Headers
+from turnout.text.clip import shorten
 
 _COLOURS: Mapping[Route, str] = {
     "dispatch": "green",

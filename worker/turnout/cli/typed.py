@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from turnout.errors import BadTurn
-from turnout.wire.decoding import read_object
-from turnout.wire.splitting import Found
+from turnout.formats.decoding import read_object
+from turnout.formats.splitting import Found
 
 _AGENT = "/agent "
 

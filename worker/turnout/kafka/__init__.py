@@ -1,1 +1,1 @@
-"""The worker. A turn's path: `worker` > `session` > `partition` > `intake` > `window` > `transaction`."""
+"""Turnout on Kafka: the worker, its state, and the clients that the commands use."""

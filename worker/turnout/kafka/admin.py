@@ -16,9 +16,9 @@ from aiokafka.protocol.commit import OffsetFetchRequest
 from aiokafka.protocol.offset import OffsetRequest
 
 from turnout.errors import TurnoutError
+from turnout.kafka.compat.topic_ids import TopicsRequest
 from turnout.kafka.connection import check_connection, client_options
 from turnout.kafka.failures import Setback
-from turnout.kafka.topic_ids import TopicsRequest
 from turnout.settings import Settings
 
 T = TypeVar("T")

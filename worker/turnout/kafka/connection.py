@@ -9,8 +9,8 @@ from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
 
 from turnout.errors import ConfigError, TurnoutError
+from turnout.kafka.compat.patches import mend_reading
 from turnout.kafka.failures import Setback
-from turnout.kafka.mends import mend_reading
 from turnout.kafka.tokens import token_provider
 from turnout.settings import Settings
 

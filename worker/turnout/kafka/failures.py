@@ -1,4 +1,4 @@
-"""Tells the failures that may pass from those that an operator must mend, and words them for a log."""
+"""Tells the failures that may pass from those that an operator must fix, and words them for a log."""
 
 import traceback
 from pathlib import Path

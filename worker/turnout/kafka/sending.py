@@ -11,11 +11,11 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 
 from turnout.errors import BadTurn, TurnoutError
+from turnout.formats.outgoing import TurnRecord
 from turnout.kafka.connection import client_options
 from turnout.kafka.failures import describe
 from turnout.kafka.topics import Topic, ensure_topic
 from turnout.settings import Settings
-from turnout.wire.outgoing import TurnRecord
 
 _PATIENCE = 30
 _UNCONFIRMED = 2_000

@@ -10,11 +10,11 @@ import structlog
 from aiokafka.errors import UnknownTopicOrPartitionError
 
 from turnout.errors import ConfigError, TurnoutError
+from turnout.formats.dead_letters import HEADER_ROOM
+from turnout.formats.verdicts import MIN_RECORD_BYTES
 from turnout.kafka.admin import Admin, Layout, open_admin
 from turnout.kafka.failures import Setback
 from turnout.settings import Settings
-from turnout.wire.dead_letters import HEADER_ROOM
-from turnout.wire.verdicts import MIN_RECORD_BYTES
 
 log = structlog.get_logger()
 

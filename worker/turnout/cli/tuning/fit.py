@@ -1,0 +1,135 @@
+"""`turnout fit`: labelled turns in, a scorer out."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from turnout.cli.options import config_option, start, warn_without_prolog
+from turnout.cli.terminal import complain, console, progress, safe
+from turnout.errors import ConfigError, TurnoutError
+
+if TYPE_CHECKING:
+    from turnout.training.held_out import Comparison
+
+_SHOWN = {
+    "accuracy": "accuracy",
+    "dispatch_precision": "dispatch precision",
+    "coverage": "coverage",
+    "questions_dispatched": "questions dispatched",
+    "calibration_error": "calibration error",
+}
+
+
+@click.command("fit")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="scorer.json.gz",
+    show_default=True,
+    help="Where to write the scorer.",
+)
+@click.option(
+    "--from-scratch", is_flag=True, help="Learn from these files alone, not on top of the scorer in use."
+)
+@click.option("--teacher", is_flag=True, help="Also learn the encoder's reading of each sentence.")
+@click.option(
+    "--folds",
+    type=click.IntRange(2),
+    default=5,
+    show_default=True,
+    help="Into how many groups requesters are split, each to be held out in turn.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the held-out measures as one JSON object.")
+@config_option
+def command(
+    files: tuple[str, ...],
+    output: Path,
+    from_scratch: bool,
+    teacher: bool,
+    folds: int,
+    as_json: bool,
+    config: Path | None,
+) -> None:
+    """Fit a scorer to labelled turns, and show the change on turns held out by requester.
+
+    Each FILE holds turns or verdicts with a `label`, as for `turnout eval`. No model is called. Use
+    the result by setting `scorer` to its path.
+    """
+    import orjson
+
+    try:
+        from turnout.training.fit import fit, sample
+    except ModuleNotFoundError as error:
+        raise TurnoutError(
+            f"`turnout fit` needs {error.name}: install Turnout with its [lab] extra."
+        ) from None
+    from turnout.engine.pipeline import Pipeline
+    from turnout.evaluation.labelled import read_examples
+    from turnout.formats.scorers import encode_scorer
+    from turnout.reading.encoder import shipped_encoder
+    from turnout.training.held_out import compare
+    from turnout.training.teacher import teacher_example, unlabelled_texts
+
+    settings = start(config, clarifier="off", encoder=False)
+    if not output.parent.is_dir():
+        raise ConfigError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if any(output.resolve() == Path(file).resolve() for file in files):
+        raise ConfigError(f"--output would overwrite the labelled turns in {output}.")
+    pipeline = Pipeline(settings)
+    warn_without_prolog(pipeline)
+    if from_scratch and not pipeline.has_prolog:
+        raise TurnoutError("--from-scratch needs Prolog, or the scorer would know nothing of the grammar.")
+    examples = read_examples(*files)
+    if not examples:
+        raise TurnoutError('No turn has a label. Add one such as "label": {"act": "question"} to each.')
+    pipelines = [pipeline, Pipeline(settings.model_copy(update={"prolog": "off"}), rules=pipeline.rules)]
+    texts = unlabelled_texts(examples) if teacher else []
+    samples, teacher_examples = [], []
+    with progress("Reading", len(examples) + len(texts)) as advance:
+        for example in examples:
+            samples.append(sample(example, pipelines))
+            advance()
+        for text in texts:
+            teacher_examples.append(teacher_example(text, shipped_encoder(), pipelines))
+            advance()
+    with progress("Fitting", folds + 1) as advance:
+        fitted = fit(
+            samples, None if from_scratch else pipeline.rules.scorer, folds, advance, teacher_examples
+        )
+    if not fitted.scorer.layout.names:
+        raise TurnoutError("--from-scratch needs three requesters or more. Give each turn its `requester`.")
+    # A worker that starts meanwhile must never find half a scorer.
+    partial = output.with_name(output.name + ".partial")
+    partial.write_bytes(encode_scorer(fitted.scorer))
+    partial.replace(output)
+    comparisons = compare(pipeline, fitted)
+    if as_json:
+        sys.stdout.buffer.write(orjson.dumps({"held_out": comparisons}, option=orjson.OPT_APPEND_NEWLINE))
+    else:
+        _show(comparisons)
+    if not comparisons:
+        complain(
+            "Warning: nothing was held out, since that takes two requesters. Give each turn its `requester`."
+        )
+    complain(f'Wrote {output}, fitted on {len(examples):,} turns. To use it, set scorer = "{output}".')
+
+
+def _show(comparisons: list[Comparison]) -> None:
+    from rich.table import Table
+
+    for each in comparisons:
+        table = Table(box=None, header_style="dim")
+        table.add_column(safe(f"{each.after.turns:,} held-out turns, rewrites: {each.rewrites}"))
+        for name in ("scorer in use", "new scorer", "change"):
+            table.add_column(name, justify="right")
+        for field, name in _SHOWN.items():
+            before, after = getattr(each.before, field), getattr(each.after, field)
+            if before is not None and after is not None:
+                table.add_row(name, f"{before:.1%}", f"{after:.1%}", f"{100 * (after - before):+.1f}")
+        console().print(table)

@@ -1,0 +1,1 @@
+"""Turns, threads, readings and verdicts: frozen values that every stage shares."""

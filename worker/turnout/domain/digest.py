@@ -1,0 +1,26 @@
+"""The digests that identify a verdict and show whether it was altered."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+import orjson
+
+from turnout.text.clip import clip
+
+# `versions` may differ between two runs that decide alike, and `text` may be cut to fit a broker.
+_UNHASHED = ("trace_hash", "versions", "text_truncated")
+
+
+def digest(value: object, length: int = 16) -> str:
+    return sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:length]
+
+
+def trace_hash(record: Mapping[str, Any]) -> str:
+    """The hash of a verdict's JSON fields, whatever their order. It covers the text as it was read."""
+    hashed = {**record, "text": clip(record["text"])}
+    for name in _UNHASHED:
+        hashed.pop(name, None)
+    return digest(orjson.loads(orjson.dumps(hashed)), 64)

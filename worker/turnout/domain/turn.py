@@ -1,0 +1,79 @@
+"""What goes into a decision: the turn, the model's rewrite of it, and the clarifier's assessment."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from turnout.domain.kinds import Act, Role, WorkType
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    topic: str
+    partition: int
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One chat message. Its strings are valid Unicode: `turnout.formats` mends those that are not."""
+
+    text: str
+    role: Role = "user"
+    thread_id: str | None = None
+    turn_id: str | None = None
+    requester: str | None = None
+    repo: str | None = None
+    sent_at: str | None = None
+    """RFC 3339."""
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    source: Source | None = None
+
+
+Failure = Literal[
+    "timeout",
+    "rate_limited",
+    "overloaded",
+    "error",
+    "refusal",
+    "cut_off",
+    "empty",
+    "too_long",
+    "ungrounded",
+    "breaker_open",
+    "budget",
+    "cancelled",
+    "missing",
+]
+FAILURES: tuple[Failure, ...] = get_args(Failure)
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    """The model's restatement of a turn, or why there is none."""
+
+    text: str | None
+    normalization: str
+    """`rewritten`, `cached`, `skipped`, `off` or `passthrough:<failure>`."""
+
+    @classmethod
+    def passthrough(cls, failure: Failure) -> Rewrite:
+        return cls(None, f"passthrough:{failure}")
+
+
+OFF = Rewrite(None, "off")
+SKIPPED = Rewrite(None, "skipped")
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """The clarifier's view of whether a request is clear. The default is "not at all"."""
+
+    confidence: float = 0.0
+    questions: tuple[str, ...] = ()
+    rationale: str = ""
+    act: Act | None = None
+    work_type: WorkType | None = None
+    failure: Failure | None = None

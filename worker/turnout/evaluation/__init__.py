@@ -1,0 +1,1 @@
+"""Measuring on labelled turns, and replaying recorded verdicts."""

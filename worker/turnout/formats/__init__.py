@@ -1,0 +1,1 @@
+"""JSON, CloudEvents and files: records in, verdicts and state out."""

@@ -1,0 +1,77 @@
+"""Reads a partition of the state topic to its end."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import OffsetOutOfRangeError
+
+from turnout.errors import TurnoutError
+from turnout.formats import state
+from turnout.kafka.failures import Setback
+from turnout.kafka.state.threads import pack
+
+_BATCH = 500
+
+
+class Stored(NamedTuple):
+    time_ms: int
+    offset: int
+    packed: bytes
+
+
+@dataclass(slots=True)
+class Restored:
+    position: state.Position | None = None
+    threads: dict[str, Stored] = field(default_factory=dict)
+
+
+async def restore(
+    reader: AIOKafkaConsumer, source: TopicPartition, first: int, end: int, advanced: Callable[[], None]
+) -> Restored:
+    """`end` must be the high watermark, read after fencing: a committed reader's own end can be less."""
+    latest: dict[bytes | None, tuple[int, bytes]] = {}
+    reader.assign([source])
+    reader.seek(source, first)
+    # Transaction markers take offsets, so the last record may be well before the end.
+    while (before := await reader.position(source)) < end:
+        try:
+            fetched = await reader.getmany(timeout_ms=20, max_records=_BATCH)
+        except OffsetOutOfRangeError:
+            raise Setback(f"The state topic {source.topic} was cut short while it was read.") from None
+        for record in fetched.get(source, ()):
+            if record.value is None:
+                latest.pop(record.key, None)
+            else:
+                latest[record.key] = (record.offset, record.value)
+        if await reader.position(source) > before:
+            advanced()
+        await asyncio.sleep(0)
+    return await _decode(latest, source, advanced)
+
+
+async def _decode(
+    latest: dict[bytes | None, tuple[int, bytes]], source: TopicPartition, advanced: Callable[[], None]
+) -> Restored:
+    """Empties `latest` as it goes, so that no state is held twice."""
+    restored = Restored()
+    while latest:
+        key, (offset, value) = latest.popitem()
+        try:
+            if key == state.POSITION_KEY:
+                restored.position = state.decode_position(value)
+            else:
+                found = state.decode_thread_state(value)
+                restored.threads[state.thread_id_of(key)] = Stored(found.time_ms, found.offset, pack(value))
+        except state.UnreadableState as error:
+            raise TurnoutError(
+                f"Cannot restore from {source.topic}, partition {source.partition}, offset {offset}: "
+                f"{error}. Run the version that wrote it, or put a tombstone on its key, "
+                "or delete the state topic and lose every thread's context."
+            ) from None
+        if len(latest) % _BATCH == 0:
+            advanced()
+            await asyncio.sleep(0)
+    return restored

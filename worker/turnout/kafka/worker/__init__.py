@@ -1,0 +1,1 @@
+"""A turn's path: `supervisor` > `session` > `partition` > `intake` > `window` > `transaction`."""

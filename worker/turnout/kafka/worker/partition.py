@@ -1,0 +1,189 @@
+"""One partition, for as long as this worker holds it: fence, restore, then read and commit."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+
+import structlog
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import OffsetOutOfRangeError
+
+from turnout.engine.pipeline import Pipeline
+from turnout.errors import TurnoutError
+from turnout.formats.state import Position
+from turnout.kafka.admin import REQUEST_TIMEOUT_MS, Admin
+from turnout.kafka.compat.tasks import race, running
+from turnout.kafka.connection import client_options
+from turnout.kafka.failures import Setback
+from turnout.kafka.state.restore import Restored, restore
+from turnout.kafka.state.resume import Resumption, resume
+from turnout.kafka.state.threads import ThreadStore
+from turnout.kafka.topics import Topics
+from turnout.kafka.worker.changes import changes
+from turnout.kafka.worker.intake import Intake, Turnstile
+from turnout.kafka.worker.progress import Progress
+from turnout.kafka.worker.transaction import Writer
+from turnout.kafka.worker.window import Window
+from turnout.observability.metrics import Metrics
+from turnout.settings import Settings
+
+log = structlog.get_logger()
+
+DRAIN_SECONDS = 12
+# A transaction costs far more than a turn, so a partition that is behind waits this long to fill one.
+_FILL_SECONDS = 0.5
+_POLL_MS = 500
+_POLL_RECORDS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """What the partitions of one assignment have in common."""
+
+    pipeline: Pipeline
+    metrics: Metrics
+    progress: Progress
+    admin: Admin
+    topics: Topics
+    turnstile: Turnstile
+
+
+class Partition:
+    """Has a reader of its own, so that it can stop reading without holding up the others or the group."""
+
+    _writer: Writer
+    _reader: AIOKafkaConsumer
+
+    def __init__(self, number: int, shared: Shared) -> None:
+        self.number = number
+        self._shared = shared
+        self._settings = settings = shared.pipeline.settings
+        self._source = TopicPartition(settings.turns_topic, number)
+        self._threads = ThreadStore(int(settings.thread_ttl * 1_000))
+
+    async def run(self, ending: asyncio.Event) -> None:
+        """Work until `ending`, then commit what is under way. After an exception, nothing here is reused."""
+        async with AsyncExitStack() as clients:
+            opened = await race(self._open(clients), _nothing_after(ending))
+            if opened is not None:
+                intake, window = opened
+                clients.callback(intake.abandon)
+                await race(self._commit_all(window), self._feed(intake, window, ending))
+
+    async def _open(self, clients: AsyncExitStack) -> tuple[Intake, Window]:
+        shared, topics, started = self._shared, self._shared.topics, time.monotonic()
+        # Fence first: that settles a predecessor's open transaction, so what is read next is final.
+        self._writer = Writer(self._settings, self.number)
+        await clients.enter_async_context(running(self._writer.producer))
+        self._reader = await clients.enter_async_context(running(_reader(self._settings)))
+        await self._writer.learn_topics((topics.dispatch.name, topics.dead.name, topics.state.name))
+        state = TopicPartition(topics.state.name, self.number)
+        restored = await restore(
+            self._reader, state, *await shared.admin.bounds(state), shared.progress.stirred
+        )
+        resumption = await self._resumption(restored.position)
+        forgotten = self._load(restored, resumption)
+
+        time_ms = restored.position.time_ms if restored.position else 0
+        window = Window(resumption.offset, self._settings.max_in_flight)
+        intake = Intake(shared.pipeline, topics, shared.turnstile, self._threads, window, time_ms)
+        if resumption.warnings or restored.position is None:
+            intake.skip_to(resumption.offset, forgotten)
+        self._reader.assign([self._source])
+        self._reader.seek(self._source, resumption.offset)
+
+        seconds = time.monotonic() - started
+        shared.metrics.restored(seconds, resumption.lost)
+        shared.progress.advanced(self.number, resumption.offset, len(self._threads), by_commit=False)
+        log.info(
+            "Restored a partition.",
+            partition=self.number,
+            offset=resumption.offset,
+            threads=len(self._threads),
+            seconds=round(seconds, 3),
+        )
+        return intake, window
+
+    async def _resumption(self, position: Position | None) -> Resumption:
+        admin, turns = self._shared.admin, self._shared.topics.turns
+        committed = await admin.group_offset(self._settings.group, self._source)
+        first, end = await admin.bounds(self._source)
+        try:
+            resumption = resume(position, committed, turns.id, first, end)
+        except TurnoutError as error:
+            raise TurnoutError(f"Cannot resume {turns.name}, partition {self.number}. {error}") from None
+        for warning in resumption.warnings:
+            log.warning(warning, topic=turns.name, partition=self.number)
+        return resumption
+
+    def _load(self, restored: Restored, resumption: Resumption) -> list[str]:
+        """Returns the threads that were left out, for having heard turns that are to be read again."""
+        forgotten = []
+        for thread_id, stored in sorted(restored.threads.items(), key=lambda item: item[1].time_ms):
+            if resumption.rewound and stored.offset >= resumption.offset:
+                forgotten.append(thread_id)
+            else:
+                self._threads.load(thread_id, stored.time_ms, stored.packed)
+        return forgotten
+
+    async def _feed(self, intake: Intake, window: Window, ending: asyncio.Event) -> None:
+        await race(self._read(intake, window), _nothing_after(ending))
+        window.close()
+        await asyncio.sleep(DRAIN_SECONDS)  # what is left then is for the next owner to decide
+
+    async def _read(self, intake: Intake, window: Window) -> None:
+        while True:
+            try:
+                fetched = await self._reader.getmany(timeout_ms=_POLL_MS, max_records=_POLL_RECORDS)
+            except OffsetOutOfRangeError:
+                raise Setback(
+                    f"Partition {self.number} no longer holds offset {window.next_offset}."
+                ) from None
+            window.set_behind(bool(fetched))
+            await intake.admit(fetched.get(self._source, ()))
+            if (position := await self._reader.position(self._source)) > window.next_offset:
+                intake.skip_to(position)
+            window.set_behind(position < (self._reader.last_stable_offset(self._source) or 0))
+
+    async def _commit_all(self, window: Window) -> None:
+        shared = self._shared
+        while True:
+            await window.until(lambda window: window.has_finished or window.is_drained)
+            if window.is_drained:
+                return
+            await _wait(window, lambda window: not window.is_filling, _FILL_SECONDS)
+            entries, started = window.take(), time.monotonic()
+            records = changes(entries, self._threads, shared.topics, self.number)
+            try:
+                await self._writer.commit(records, entries[-1].next_offset)
+            except Exception:
+                shared.metrics.transaction_failed()
+                shared.progress.has_work(self.number)
+                raise
+            shared.metrics.committed(entries, time.monotonic() - started)
+            shared.progress.advanced(self.number, entries[-1].next_offset, len(self._threads), by_commit=True)
+            del entries, records  # else an idle partition would keep them
+            rest = started + self._settings.commit_interval - time.monotonic()
+            await _wait(window, lambda window: window.is_full or window.is_drained, rest)
+
+
+def _reader(settings: Settings) -> AIOKafkaConsumer:
+    return AIOKafkaConsumer(
+        **client_options(settings),
+        isolation_level="read_committed",
+        auto_offset_reset="none",
+        request_timeout_ms=REQUEST_TIMEOUT_MS,
+    )
+
+
+async def _wait(window: Window, condition: Callable[[Window], bool], at_most: float) -> None:
+    if at_most > 0 and not condition(window):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(at_most):
+                await window.until(condition)
+
+
+async def _nothing_after(event: asyncio.Event) -> None:
+    await event.wait()

@@ -1,0 +1,70 @@
+"""The records that the worker writes: where each goes, and how it is made to fit there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from aiokafka import ConsumerRecord
+from aiokafka.partitioner import murmur2
+from aiokafka.record.default_records import DefaultRecordBatch, DefaultRecordBatchBuilder
+
+from turnout.domain.turn import Source
+from turnout.domain.verdict import Verdict
+from turnout.formats import dead_letters
+from turnout.formats.dead_letters import Header
+from turnout.formats.verdicts import encode_verdict, verdict_headers
+from turnout.kafka.topics import Topic
+
+CODEC = DefaultRecordBatch.CODEC_ZSTD
+_VERDICT_OVERHEAD = 4_096  # its key and headers, and the batch around it
+_STAMP_ROOM = 64  # a timestamp compresses a little differently each time
+_KEPT_KEY_BYTES = 1_024
+
+
+class Outgoing(NamedTuple):
+    topic: str
+    partition: int
+    key: bytes | None
+    value: bytes | None
+    headers: Sequence[Header] = ()
+    compress: bool = False
+    """It fits only so."""
+
+
+def verdict_record(verdict: Verdict, turn: ConsumerRecord, topic: Topic) -> Outgoing:
+    key = None if verdict.thread_id is None else verdict.thread_id.encode()
+    partition = (turn.partition if key is None else _hash(key)) % topic.partitions
+    traceparent = next((value for name, value in turn.headers if name == "traceparent"), None)
+    value = encode_verdict(verdict, topic.max_bytes - _VERDICT_OVERHEAD)
+    return Outgoing(topic.name, partition, key, value, verdict_headers(verdict, traceparent))
+
+
+def dead_letter(record: ConsumerRecord, reason: str, message: str, topic: Topic) -> Outgoing:
+    """The record whole; else compressed; else, since it must not stop the partition, its start."""
+    source = Source(record.topic, record.partition, record.offset)
+    added = dead_letters.dead_letter_headers(reason, message, source, record.timestamp)
+    headers = [*record.headers, *added]
+    whole = Outgoing(topic.name, record.partition % topic.partitions, record.key, record.value, headers)
+    if _size(whole, DefaultRecordBatch.CODEC_NONE) <= topic.max_bytes:
+        return whole
+    if _size(whole, CODEC) + _STAMP_ROOM <= topic.max_bytes:
+        return whole._replace(compress=True)
+    return whole._replace(
+        key=record.key and record.key[:_KEPT_KEY_BYTES],
+        value=record.value[: topic.max_bytes - _KEPT_KEY_BYTES - dead_letters.HEADER_ROOM],
+        headers=[*added, (dead_letters.TRUNCATED, b"true")],
+    )
+
+
+def _size(record: Outgoing, codec: int) -> int:
+    batch = DefaultRecordBatchBuilder(2, codec, 1, -1, -1, 0, batch_size=0)
+    batch.append(0, None, record.key, record.value, list(record.headers))
+    return len(batch.build())
+
+
+@lru_cache(maxsize=4_096)
+def _hash(key: bytes) -> int:
+    """As Java's producer does it."""
+    return int(murmur2(key)) & 0x7FFFFFFF

@@ -1,1 +1,0 @@
-"""Measuring, fitting and replaying, away from the worker."""

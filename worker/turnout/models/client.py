@@ -1,0 +1,197 @@
+"""The two things that Turnout asks of Claude. Neither raises: a failure is an answer like any other."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from turnout.domain.digest import digest
+from turnout.domain.thread import ContextTurn
+from turnout.domain.turn import Assessment, Rewrite
+from turnout.domain.verdict import NeedsAssessment
+from turnout.models.accept import accept_rewrite
+from turnout.models.assessment import SCHEMA, read_assessment
+from turnout.models.breaker import Breaker
+from turnout.models.ledger import Ledger, Purpose
+from turnout.models.memo import Memo
+from turnout.models.prompts import clarify_message, load_prompts, rewrite_message
+from turnout.models.reply import Reply
+from turnout.settings import Settings
+
+if TYPE_CHECKING:
+    from turnout.models.provider import Provider
+
+CALL_OUTCOMES = (
+    "ok",
+    "timeout",
+    "rate_limited",
+    "overloaded",
+    "error",
+    "refusal",
+    "cut_off",
+    "empty",
+    "too_long",
+    "cancelled",
+)
+"""What `on_call` can be told."""
+
+DEFAULT_MODELS = {
+    "anthropic": "claude-haiku-5-5",
+    "bedrock": "global.anthropic.claude-haiku-5-5",
+    "vertex": "claude-haiku-5-5",
+}
+
+_API_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
+_REMEMBERED_ASSESSMENTS = 2_048
+_ASSESSMENT_SECONDS = 3_600
+
+log = logging.getLogger(__name__)
+
+
+def configured_provider(settings: Settings) -> str | None:
+    """`anthropic`, `bedrock`, `vertex` or None, without importing the SDK."""
+    if settings.provider == "auto":
+        return "anthropic" if any(os.environ.get(name, "").strip() for name in _API_VARIABLES) else None
+    return None if settings.provider == "off" else settings.provider
+
+
+def connect(settings: Settings) -> Claude | None:
+    """None where no provider is configured. Makes no call; raises ConfigError for one that cannot work."""
+    name = configured_provider(settings)
+    if name is None:
+        return None
+    from turnout.models.provider import Provider
+
+    return Claude(settings, name, Provider(name, settings))
+
+
+@dataclass(slots=True)
+class _Errand:
+    """One purpose's way of calling. Each has its own breaker, since each may have its own model."""
+
+    purpose: Purpose
+    model: str
+    prompt: str
+    timeout: float
+    max_tokens: int
+    schema: Mapping[str, object] | None
+    breaker: Breaker
+    last_outage: str | None = None
+
+
+class Claude:
+    def __init__(self, settings: Settings, provider_name: str, provider: Provider) -> None:
+        prompts, haiku = load_prompts(settings), DEFAULT_MODELS[provider_name]
+        self.provider_name = provider_name
+        self.on_call: Callable[[str, str, float], None] | None = None
+        """Told the purpose, outcome and seconds of every call that was sent."""
+        self._provider = provider
+        self._max_chars = settings.normalizer_max_chars
+        self._slots = asyncio.Semaphore(settings.model_concurrency)
+        self._normalize = _Errand(
+            purpose="normalize",
+            model=settings.normalizer_model or haiku,
+            prompt=prompts.rewrite,
+            timeout=settings.normalizer_timeout,
+            max_tokens=max(300, self._max_chars),
+            schema=None,
+            breaker=Breaker(settings.breaker_failures, settings.breaker_pause),
+        )
+        self._clarify = _Errand(
+            purpose="clarify",
+            model=settings.clarifier_model or haiku,
+            prompt=prompts.clarify,
+            timeout=settings.clarifier_timeout,
+            max_tokens=800,
+            schema=SCHEMA,
+            breaker=Breaker(settings.breaker_failures, settings.breaker_pause),
+        )
+        models = {errand.purpose: errand.model for errand in (self._normalize, self._clarify)}
+        self.ledger = Ledger(models, settings.prices, settings.hourly_budget_usd)
+        self._rewrites: Memo[Rewrite] = Memo(
+            settings.normalizer_cache_size, settings.normalizer_cache_ttl, lambda it: it.text is not None
+        )
+        self._assessments: Memo[Assessment] = Memo(
+            _REMEMBERED_ASSESSMENTS, _ASSESSMENT_SECONDS, lambda it: it.failure is None and it.confidence > 0
+        )
+
+    async def rewrite(self, text: str, context: Sequence[ContextTurn]) -> Rewrite:
+        errand = self._normalize
+
+        async def call() -> Rewrite:
+            reply = await self._ask(errand, lambda: rewrite_message(text, context))
+            if reply.failure:
+                return Rewrite.passthrough(reply.failure)
+            return accept_rewrite(reply.text, text, context, self._max_chars)
+
+        key = digest([errand.model, errand.prompt, text, [(turn.role, turn.text) for turn in context]], 64)
+        rewrite, reused = await self._rewrites.get(key, call)
+        return Rewrite(rewrite.text, "cached") if reused and rewrite.text is not None else rewrite
+
+    async def assess(self, need: NeedsAssessment) -> Assessment:
+        async def call() -> Assessment:
+            reply = await self._ask(self._clarify, lambda: clarify_message(need))
+            if reply.failure:
+                return Assessment(failure=reply.failure)
+            earlier = [*(turn.text for turn in need.context), *(each.answer for each in need.exchanges)]
+            return read_assessment(reply.text, [need.request, *earlier])
+
+        # Turns with no thread may be from anyone, so they share nothing.
+        if need.thread_id is None:
+            return await call()
+        history = [[(turn.role, turn.text) for turn in need.context], need.exchanges]
+        key = digest([need.thread_id, len(need.exchanges), need.request, history], 64)
+        assessment, _ = await self._assessments.get(key, call)
+        return assessment
+
+    async def aclose(self) -> None:
+        await self._provider.aclose()
+
+    async def _ask(self, errand: _Errand, message: Callable[[], str]) -> Reply:
+        # Rewrites meet an outage first, and an assessment need not wait to learn of it too.
+        known_outage = errand.model == self._normalize.model and self._normalize.breaker.is_open
+        if known_outage or errand.breaker.is_open:
+            return Reply(failure="breaker_open")
+        # The deadline starts with the slot, or a backlog would time out in the queue of a healthy provider.
+        # In an outage the queue does not linger either: the breaker empties it.
+        async with self._slots:
+            if self.ledger.budget_spent:
+                return Reply(failure="budget")
+            if not errand.breaker.admit():
+                return Reply(failure="breaker_open")
+            started, reply = time.monotonic(), Reply(failure="cancelled")
+            try:
+                reply = await self._send(errand, message())
+            finally:
+                self._account(errand, reply, time.monotonic() - started)
+            return reply
+
+    async def _send(self, errand: _Errand, message: str) -> Reply:
+        try:
+            async with asyncio.timeout(errand.timeout):
+                return await self._provider.ask(
+                    errand.model, errand.prompt, message, errand.max_tokens, errand.schema
+                )
+        except TimeoutError:
+            return Reply(failure="timeout", outage=f"no reply in {errand.timeout:g} s")
+
+    def _account(self, errand: _Errand, reply: Reply, seconds: float) -> None:
+        self.ledger.record(errand.purpose, reply.input_tokens, reply.output_tokens)
+        if reply.outage:
+            errand.breaker.failed()
+            if reply.outage != errand.last_outage:
+                log.warning("A call to %s (%s) failed: %s.", errand.model, errand.purpose, reply.outage)
+            errand.last_outage = reply.outage
+        elif reply.failure != "cancelled":
+            errand.breaker.succeeded()
+            errand.last_outage = None
+        if self.on_call is not None:
+            try:
+                self.on_call(errand.purpose, reply.failure or "ok", seconds)
+            except Exception:
+                log.exception("The on_call hook failed.")

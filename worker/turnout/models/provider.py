@@ -1,0 +1,137 @@
+"""Speaks to the API, Bedrock or Vertex through the SDK's own clients."""
+
+from __future__ import annotations
+
+import importlib
+import logging
+import os
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import anthropic
+
+from turnout.domain.turn import Failure
+from turnout.errors import ConfigError
+from turnout.models.reply import Reply, read_reply
+from turnout.settings import Settings
+
+Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+
+_FAILURE_OF_STATUS: Mapping[int, Failure] = {
+    408: "timeout",
+    429: "rate_limited",
+    503: "overloaded",
+    504: "timeout",
+    529: "overloaded",
+}
+_REJECTIONS = (400, 422, 501)
+_THINKING_TOKENS = 2_000
+
+
+class Provider:
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._client = _build_client(name, settings)
+        # The SDK imports this on first use, which would come out of the first turn's timeout.
+        self._messages = self._client.messages.with_raw_response
+        self._unsupported: dict[str, set[str]] = {}
+        # At DEBUG the SDK logs requests, and so users' text. Only its own ANTHROPIC_LOG may turn that on.
+        if logging.getLogger("anthropic").level == logging.NOTSET:
+            logging.getLogger("anthropic").setLevel(logging.WARNING)
+
+    async def ask(
+        self, model: str, system: str, message: str, max_tokens: int, schema: Mapping[str, object] | None
+    ) -> Reply:
+        """One answer, or why there is none. The caller sets the deadline."""
+        wanted: dict[str, Any] = {"thinking": {"type": "disabled"}}
+        if schema is not None:
+            wanted["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        dropped = set(self._unsupported.get(model, ()))
+        while True:
+            options = {name: value for name, value in wanted.items() if name not in dropped}
+            try:
+                body = await self._post(model, system, message, max_tokens, options)
+            except anthropic.APIStatusError as error:
+                if error.status_code in _REJECTIONS and options:
+                    dropped |= _suspects(str(error), set(options))
+                    continue
+                failure = _FAILURE_OF_STATUS.get(error.status_code, "error")
+                return Reply(failure=failure, outage=f"HTTP {error.status_code} ({type(error).__name__})")
+            except Exception as error:  # Credential libraries raise their own kinds, too.
+                return Reply(failure="error", outage=type(error).__name__)
+            # Only now is it known that the options were at fault, and not this one message.
+            self._unsupported.setdefault(model, set()).update(dropped)
+            return read_reply(body)
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def _post(
+        self, model: str, system: str, message: str, max_tokens: int, options: Mapping[str, Any]
+    ) -> bytes:
+        response = await self._messages.create(
+            model=model,
+            system=system,
+            messages=[{"role": "user", "content": message}],
+            max_tokens=max_tokens if "thinking" in options else max_tokens + _THINKING_TOKENS,
+            **options,
+        )
+        body: bytes = await response.http_response.aread()
+        return body
+
+
+def _suspects(complaint: str, options: set[str]) -> set[str]:
+    """The options that a server's complaint names, else the one that servers lack more often."""
+    named = {name for name in options if name in complaint}
+    return named or ({"output_config"} & options) or options
+
+
+def _build_client(name: str, settings: Settings) -> Client:
+    # Retries would outlast the deadline, and the SDK obeys any Retry-After.
+    limits: dict[str, Any] = {
+        "max_retries": 0,
+        "timeout": max(settings.normalizer_timeout, settings.clarifier_timeout) + 1,
+    }
+    try:
+        if name == "bedrock":
+            _require("botocore", name)
+            return anthropic.AsyncAnthropicBedrock(**limits)
+        if name == "vertex":
+            return _vertex_client(settings, limits)
+        return anthropic.AsyncAnthropic(**_api_access(), **limits)
+    except (ValueError, anthropic.AnthropicError) as error:
+        raise ConfigError(f'provider = "{name}" cannot start: {error}') from None
+
+
+def _vertex_client(settings: Settings, limits: Mapping[str, Any]) -> Client:
+    if token := settings.vertex_access_token:
+        client = anthropic.AsyncAnthropicVertex(access_token=token.get_secret_value(), **limits)
+        if not client.project_id:
+            raise ConfigError("vertex_access_token needs a project: set ANTHROPIC_VERTEX_PROJECT_ID.")
+        return client
+    _require("google.auth", "vertex")
+    return anthropic.AsyncAnthropicVertex(**limits)
+
+
+def _api_access() -> dict[str, Any]:
+    """The SDK's variables, less what env files and mounted secrets add: blank values and line ends."""
+    key, token, url = (os.environ.get(f"ANTHROPIC_{name}") for name in ("API_KEY", "AUTH_TOKEN", "BASE_URL"))
+    access: dict[str, Any] = {}
+    if url is not None:
+        access["base_url"] = url.strip() or "https://api.anthropic.com"
+        address = urlsplit(access["base_url"])
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise ConfigError("ANTHROPIC_BASE_URL should start with http:// or https:// and a host.")
+    if key and key.strip():
+        return access | {"api_key": key.strip()}
+    if token and token.strip():
+        return access | {"auth_token": token.strip()}
+    # A local server needs no key, but the SDK sends nothing without one.
+    return access | {"api_key": "none"} if url and url.strip() else access
+
+
+def _require(module: str, extra: str) -> None:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        raise ConfigError(f'provider = "{extra}" needs Turnout installed with its [{extra}] extra.') from None

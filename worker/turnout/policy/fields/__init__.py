@@ -1,0 +1,1 @@
+"""What a verdict says besides its route: intent, steps, task and reasons."""

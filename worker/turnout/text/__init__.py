@@ -1,0 +1,1 @@
+"""Step 1: whose words these are, and their tokens."""
