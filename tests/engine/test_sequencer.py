@@ -39,7 +39,7 @@ def hold(api, text):
 
 async def test_with_no_provider_the_outcome_comes_at_once():
     threads = {}
-    outcome = Sequencer(Pipeline(Settings()), threads).submit(turn("fix the login crash", 1))
+    outcome = Sequencer(Pipeline(Settings()), threads).submit(turn("fix the login crash", 1)).result()
     assert isinstance(outcome, Outcome)
     assert outcome.verdict.normalization == "off"
     assert threads == {"t": outcome.thread}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.messages_api import Say, assessment
 from turnout.domain.turn import Turn
-from turnout.engine.pipeline import Outcome, Pipeline
+from turnout.engine.pipeline import Pipeline
 from turnout.engine.sequencer import Sequencer
 from turnout.errors import ConfigError
 from turnout.settings import Settings
@@ -22,7 +22,7 @@ def chat_with(claude_with):
 
         async def say(text, thread_id="t", requester="ada"):
             outcome = sequencer.submit(Turn(text, thread_id=thread_id, requester=requester))
-            return (outcome if isinstance(outcome, Outcome) else await outcome).verdict
+            return (await outcome).verdict
 
         return say
 

@@ -11,12 +11,11 @@ from typing import Any, Self
 
 from cachetools import LRUCache
 
-from turnout.domain.thread import NEW_THREAD, Thread
 from turnout.domain.turn import Turn
 from turnout.domain.verdict import Verdict
-from turnout.engine.pipeline import Outcome, Pipeline
+from turnout.engine.pipeline import Pipeline, check_gate
 from turnout.engine.sequencer import Sequencer
-from turnout.errors import BadTurn, ConfigError
+from turnout.errors import BadTurn
 from turnout.formats.decoding import kind_of
 from turnout.formats.turns import turn_from_mapping
 from turnout.settings import Settings
@@ -40,21 +39,15 @@ class Router:
     def __init__(self, settings: Settings | None = None, *, max_threads: int = _MAX_THREADS) -> None:
         """Beyond `max_threads` chat threads, the one that has been quiet longest is forgotten."""
         settings = settings or Settings()
-        if settings.clarifier == "gate":
-            raise ConfigError('clarifier = "gate" releases no request without a model: use AsyncRouter.')
-        self._pipeline = _checked(Pipeline(settings))
-        self._threads: LRUCache[str, Thread] = LRUCache(max_threads)
+        check_gate(settings, None, "use AsyncRouter")
+        self._sequencer = Sequencer(_checked(Pipeline(settings)), LRUCache(max_threads))
         self._lock = threading.Lock()
 
     def route(self, turn: str | Mapping[str, Any]) -> Verdict | None:
         """None for a turn that is not the user's, or that repeats a `turn_id`. Raises BadTurn."""
         read = _read(turn)
         with self._lock:
-            thread = NEW_THREAD if read.thread_id is None else self._threads.get(read.thread_id, NEW_THREAD)
-            outcome = self._pipeline.step(read, thread)
-            if read.thread_id is not None and outcome.thread is not None:
-                self._threads[read.thread_id] = outcome.thread
-        return outcome.verdict
+            return self._sequencer.step(read).verdict
 
 
 class AsyncRouter:
@@ -69,9 +62,8 @@ class AsyncRouter:
 
     async def route(self, turn: str | Mapping[str, Any]) -> Verdict | None:
         """None for a turn that is not the user's, or that repeats a `turn_id`. Raises BadTurn."""
-        outcome = self._sequencer.submit(_read(turn))
         # A caller who gives up must not cancel the thread's later turns, which wait on this one.
-        return (outcome if isinstance(outcome, Outcome) else await asyncio.shield(outcome)).verdict
+        return (await asyncio.shield(self._sequencer.submit(_read(turn)))).verdict
 
     async def aclose(self) -> None:
         self._sequencer.cancel()

@@ -12,7 +12,7 @@ from aiokafka.errors import KafkaError
 from turnout.domain.thread import NEW_THREAD
 from turnout.domain.turn import Turn
 from turnout.engine.loading import SHIPPED_SCORER, load_grammar, load_rules, load_scorer, load_vocabulary
-from turnout.engine.pipeline import Pipeline
+from turnout.engine.pipeline import Pipeline, check_gate
 from turnout.errors import TurnoutError
 from turnout.kafka.connection import check_connection
 from turnout.kafka.failures import Setback, describe, lasting
@@ -103,11 +103,10 @@ def _rules(settings: Settings) -> Finding:
 async def _provider(settings: Settings) -> Finding:
     try:
         claude = connect(settings)
+        check_gate(settings, claude)
     except TurnoutError as error:
         return Finding("provider", "fail", str(error))
     if claude is None:
-        if settings.clarifier == "gate":
-            return Finding("provider", "fail", 'clarifier = "gate" needs one: set ANTHROPIC_API_KEY.')
         return Finding("provider", "ok", "None, so turns are read as typed. ANTHROPIC_API_KEY adds rewrites.")
     try:
         rewrite = await claude.rewrite(_TRIAL, ())

@@ -1,4 +1,4 @@
-"""The one driver. The worker, the commands and the Python API all decide turns through it."""
+"""Decides one turn against a thread that is given. The sequencer drives it."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from turnout.policy.ranking import wants_second_opinion
 from turnout.policy.rules import Rules
 from turnout.reading.encoder import shipped_encoder
 from turnout.reading.grammar.clauses import Parse
+from turnout.reading.grammar.halting import is_stop_order
 from turnout.reading.grammar.parser import Parser
 from turnout.reading.opinion import Opinion
 from turnout.settings import Settings
@@ -55,11 +56,7 @@ class Pipeline:
         from turnout.models.client import connect
 
         claude = connect(settings)
-        if claude is None and settings.clarifier == "gate":
-            raise ConfigError(
-                'clarifier = "gate" releases no request without a model: '
-                'set ANTHROPIC_API_KEY, or use clarifier = "unsure".'
-            )
+        check_gate(settings, claude)
         return cls(settings, claude)
 
     @property
@@ -90,6 +87,10 @@ class Pipeline:
         decision = decide(turn, thread, rewrite, parse, assessment, rules=self.rules, overdue=overdue)
         assert isinstance(decision, Decision)
         return decision
+
+    def is_stop(self, turn: Turn, thread: Thread) -> bool:
+        """Whether the turn orders a stop. Quick, and calls no model."""
+        return turn.role == "user" and is_stop_order(self.parser.parse(clip(turn.text)))
 
     def wants_rewrite(self, turn: Turn) -> bool:
         return not needs_no_rewrite(self.parser.parse(clip(turn.text)))
@@ -126,6 +127,14 @@ class Pipeline:
     async def aclose(self) -> None:
         if self.claude is not None:
             await self.claude.aclose()
+
+
+def check_gate(settings: Settings, claude: Claude | None, remedy: str = "set ANTHROPIC_API_KEY") -> None:
+    """Raises ConfigError where the gate would hold every request, for want of a model to release it."""
+    if claude is None and settings.clarifier == "gate":
+        raise ConfigError(
+            f'clarifier = "gate" releases no request without a model: {remedy}, or use clarifier = "unsure".'
+        )
 
 
 def undecided(turn: Turn, thread: Thread) -> Outcome | None:

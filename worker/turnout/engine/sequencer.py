@@ -1,5 +1,6 @@
-"""Runs model calls ahead, many at once, while each thread's turns are still decided in order.
+"""The one driver. The worker, the commands and the Python API all decide their turns through it.
 
+It runs model calls ahead, many at once, while each thread's turns are still decided in order.
 A rewrite needs only raw turns, so it starts when its turn arrives. A decision needs the state that the
 thread's previous decision left, so it waits for that one.
 """
@@ -7,7 +8,7 @@ thread's previous decision left, so it waits for that one.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine, MutableMapping
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,14 +16,12 @@ from turnout.domain.thread import NEW_THREAD, Thread
 from turnout.domain.turn import OFF, Assessment, Rewrite, Turn
 from turnout.domain.verdict import NeedsAssessment
 from turnout.engine.pipeline import Outcome, Pipeline, decided, undecided
-from turnout.reading.grammar.halting import is_stop_order
-from turnout.text.clip import clip
 
 T = TypeVar("T")
 
 
 @dataclass(slots=True)
-class _Lane:
+class _ThreadQueue:
     """A thread that has turns under way."""
 
     ahead: Thread
@@ -35,10 +34,10 @@ class _Lane:
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
-    """A turn's lane, and how that stood when the turn joined it."""
+class _Ticket:
+    """A turn's queue, and how that stood when the turn joined it."""
 
-    lane: _Lane
+    queue: _ThreadQueue
     previous: asyncio.Task[Outcome] | None
     halted: asyncio.Event
     timeouts: int
@@ -64,81 +63,109 @@ class Sequencer:
         self._threads = threads
         self._stop_cancels = stop_cancels
         self._count_calls = count_calls
-        self._lanes: dict[str, _Lane] = {}
+        self._queues: dict[str, _ThreadQueue] = {}
         self._tasks: set[asyncio.Task[Outcome]] = set()
 
-    def submit(self, turn: Turn, *, overdue: bool = False) -> Outcome | asyncio.Task[Outcome]:
-        """The turn's outcome: at once with no provider, else as a task. The caller bounds how many wait."""
+    def thread_of(self, turn: Turn) -> Thread:
+        return NEW_THREAD if turn.thread_id is None else self._threads.get(turn.thread_id, NEW_THREAD)
+
+    def step(self, turn: Turn, rewrite: Rewrite = OFF, *, overdue: bool = False) -> Outcome:
+        """Decide a turn now, with no model call and no event loop. Its thread must not be busy."""
+        return self._keep(self._pipeline.step(turn, self.thread_of(turn), rewrite, overdue=overdue))
+
+    def submit(self, turn: Turn, *, overdue: bool = False) -> asyncio.Future[Outcome]:
+        """The turn's outcome, already done if there is no provider. The caller bounds how many wait."""
         if self._pipeline.claude is None:
-            return self._keep(self._pipeline.step(turn, self._thread(turn), OFF, overdue=overdue))
-        lane = self._lane(turn)
-        before = lane.ahead
+            done: asyncio.Future[Outcome] = asyncio.Future()
+            done.set_result(self.step(turn, overdue=overdue))
+            return done
+        queue = self._queue(turn)
+        before = queue.ahead
         passed = undecided(turn, before)
-        if passed is None and self._stop_cancels and lane.last is not None and self._orders_stop(turn):
-            lane.halted.set()
-            lane.halted = asyncio.Event()
+        if passed is None and self._stop_cancels and queue.last and self._pipeline.is_stop(turn, before):
+            queue.halted.set()
+            queue.halted = asyncio.Event()
         if passed is None or passed.skipped is None:
-            lane.ahead = before.after(turn)
+            queue.ahead = before.after(turn)
         if passed is None:
             self._count_calls(1)
         ahead = before if passed is None else None
-        place = _Place(lane, lane.last, lane.halted, lane.timeouts)
-        task = asyncio.create_task(self._settle(turn, ahead, place, overdue))
-        lane.last = task
+        ticket = _Ticket(queue, queue.last, queue.halted, queue.timeouts)
+        task = asyncio.create_task(self._decide_in_order(turn, ahead, ticket, overdue))
+        queue.last = task
         self._tasks.add(task)
         task.add_done_callback(lambda done: self._release(turn, done))
         return task
 
+    async def stream(self, turns: AsyncIterable[Turn]) -> AsyncGenerator[Outcome, None]:
+        """Outcomes in the turns' order. No more calls start than can run, so none times out in a queue."""
+        waiting: asyncio.Queue[asyncio.Future[Outcome] | None] = asyncio.Queue()
+        slots = asyncio.Semaphore(self._pipeline.settings.model_concurrency)
+
+        async def submit_all() -> None:
+            try:
+                async for turn in turns:
+                    await slots.acquire()
+                    waiting.put_nowait(self.submit(turn))
+            finally:
+                waiting.put_nowait(None)
+
+        submitting = asyncio.create_task(submit_all())
+        try:
+            while (outcome := await waiting.get()) is not None:
+                yield await outcome
+                slots.release()
+            await submitting
+        finally:
+            submitting.cancel()
+            self.cancel()
+
     def is_busy(self, thread_id: str) -> bool:
-        return thread_id in self._lanes
+        return thread_id in self._queues
 
     def cancel(self) -> None:
         """Abandon every turn under way."""
         for task in self._tasks:
             task.cancel()
 
-    async def _settle(self, turn: Turn, ahead: Thread | None, place: _Place, overdue: bool) -> Outcome:
+    async def _decide_in_order(
+        self, turn: Turn, ahead: Thread | None, ticket: _Ticket, overdue: bool
+    ) -> Outcome:
         pipeline, rewrite = self._pipeline, OFF
         try:
             if ahead is not None:
                 call = pipeline.rewrite(turn, ahead.context)
-                rewrite = await self._await_call(place.halted, call, Rewrite.passthrough("cancelled"))
+                rewrite = await self._await_call(ticket.halted, call, Rewrite.passthrough("cancelled"))
         finally:
             # Even a turn that fails keeps its place, since the next waits only for it.
-            if place.previous is not None and not place.previous.done():
-                await asyncio.wait((place.previous,))
-        thread = self._thread(turn)
+            if ticket.previous is not None and not ticket.previous.done():
+                await asyncio.wait((ticket.previous,))
+        thread = self.thread_of(turn)
         if passed := undecided(turn, thread):
             return self._keep(passed)
         result = pipeline.attempt(turn, thread, rewrite, overdue=overdue)
         if isinstance(result, NeedsAssessment):
             result = pipeline.decide(
-                turn, thread, rewrite, await self._assess(result, place), overdue=overdue
+                turn, thread, rewrite, await self._assess(result, ticket), overdue=overdue
             )
         return self._keep(decided(turn, result))
 
-    async def _assess(self, need: NeedsAssessment, place: _Place) -> Assessment:
-        if self._stop_cancels and place.lane.timeouts > place.timeouts:
+    async def _assess(self, need: NeedsAssessment, ticket: _Ticket) -> Assessment:
+        if self._stop_cancels and ticket.queue.timeouts > ticket.timeouts:
             return Assessment(failure="timeout")
         assert self._pipeline.claude is not None
         self._count_calls(1)
         call = self._pipeline.claude.assess(need)
-        assessment = await self._await_call(place.halted, call, Assessment(failure="cancelled"))
-        place.lane.timeouts += assessment.failure == "timeout"
+        assessment = await self._await_call(ticket.halted, call, Assessment(failure="cancelled"))
+        ticket.queue.timeouts += assessment.failure == "timeout"
         return assessment
 
-    def _orders_stop(self, turn: Turn) -> bool:
-        return is_stop_order(self._pipeline.parser.parse(clip(turn.text)))
-
-    def _thread(self, turn: Turn) -> Thread:
-        return NEW_THREAD if turn.thread_id is None else self._threads.get(turn.thread_id, NEW_THREAD)
-
-    def _lane(self, turn: Turn) -> _Lane:
+    def _queue(self, turn: Turn) -> _ThreadQueue:
         if turn.thread_id is None:
-            return _Lane(NEW_THREAD)
-        if turn.thread_id not in self._lanes:
-            self._lanes[turn.thread_id] = _Lane(self._thread(turn))
-        return self._lanes[turn.thread_id]
+            return _ThreadQueue(NEW_THREAD)
+        if turn.thread_id not in self._queues:
+            self._queues[turn.thread_id] = _ThreadQueue(self.thread_of(turn))
+        return self._queues[turn.thread_id]
 
     def _keep(self, outcome: Outcome) -> Outcome:
         if outcome.thread is not None and outcome.turn.thread_id is not None:
@@ -147,8 +174,8 @@ class Sequencer:
 
     def _release(self, turn: Turn, task: asyncio.Task[Outcome]) -> None:
         self._tasks.discard(task)
-        if turn.thread_id in self._lanes and self._lanes[turn.thread_id].last is task:
-            del self._lanes[turn.thread_id]
+        if turn.thread_id in self._queues and self._queues[turn.thread_id].last is task:
+            del self._queues[turn.thread_id]
 
     async def _await_call(self, halted: asyncio.Event, call: Coroutine[Any, Any, T], instead: T) -> T:
         """The result of a call that was counted, or `instead` once the thread is halted."""

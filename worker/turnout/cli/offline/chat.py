@@ -83,5 +83,4 @@ def _prompted_lines() -> Iterator[bytes]:
 
 
 async def _decide(sequencer: Sequencer, turn: Turn) -> Verdict | None:
-    outcome = sequencer.submit(turn)
-    return (await outcome if isinstance(outcome, asyncio.Task) else outcome).verdict
+    return (await sequencer.submit(turn)).verdict

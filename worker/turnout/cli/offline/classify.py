@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import aclosing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,15 +15,15 @@ from turnout.cli.background import in_background
 from turnout.cli.bad_lines import BadLines
 from turnout.cli.options import config_option, start, warn_without_prolog
 from turnout.cli.terminal import complain, progress, safe_json
-from turnout.domain.thread import NEW_THREAD, Thread
 from turnout.domain.turn import OFF, Turn
-from turnout.errors import BadTurn, ConfigError
+from turnout.errors import BadTurn
 from turnout.formats.decoding import kind_of, valid_unicode
 from turnout.formats.files import STDIN, read_turns
 from turnout.formats.verdicts import encode_verdict
 
 if TYPE_CHECKING:
     from turnout.engine.pipeline import Outcome, Pipeline
+    from turnout.engine.sequencer import Sequencer
 
 
 @click.command("classify")
@@ -42,24 +43,29 @@ def command(file: str, recorded_rewrites: bool, config: Path | None) -> None:
     \b
       echo '{"text": "fix the login crash"}' | turnout classify -
     """
-    from turnout.engine.pipeline import Pipeline
+    from turnout.engine.pipeline import Pipeline, check_gate
+    from turnout.engine.sequencer import Sequencer
 
     settings = start(config)
-    if recorded_rewrites and settings.clarifier == "gate":
-        raise ConfigError('--recorded-rewrites calls no model, so clarifier = "gate" would release nothing.')
+    if recorded_rewrites:
+        check_gate(settings, None, "leave out --recorded-rewrites")
     if file == STDIN and sys.stdin.isatty():
         complain('Type turns such as {"text": "fix the login crash"}. Ctrl-D ends.')
     pipeline = Pipeline(settings) if recorded_rewrites else Pipeline.connect(settings)
     warn_without_prolog(pipeline)
-    bad = BadLines()
+    sequencer, bad = Sequencer(pipeline, {}), BadLines()
     turns = _usable_turns(file, recorded_rewrites, bad)
     is_file = file != STDIN and Path(file).is_file()
     with progress("Classifying", show=is_file and not sys.stdout.isatty()) as advance:
         output = _Output(advance, flush=not is_file)
         if pipeline.claude is None:
-            _decide_in_turn(pipeline, turns, recorded_rewrites, output)
+            for turn, reply in turns:
+                rewrite = OFF
+                if recorded_rewrites and turn.role == "user":
+                    rewrite = pipeline.recorded_rewrite(turn, sequencer.thread_of(turn).context, reply)
+                output.write(sequencer.step(turn, rewrite))
         else:
-            asyncio.run(_decide_ahead(pipeline, (turn for turn, _ in turns), output))
+            asyncio.run(_stream(pipeline, sequencer, (turn for turn, _ in turns), output))
     if output.repeats:
         complain(f"Turns skipped because their thread already had that turn_id: {output.repeats:,}.")
     bad.exit_if_any()
@@ -92,44 +98,7 @@ def _usable_turns(file: str, recorded: bool, bad: BadLines) -> Iterator[tuple[Tu
             bad.report(file, line, BadTurn("bad_field", f"`rewrite` must be a string, not {kind_of(reply)}."))
 
 
-def _decide_in_turn(
-    pipeline: Pipeline, turns: Iterable[tuple[Turn, str | None]], recorded: bool, output: _Output
-) -> None:
-    threads: dict[str | None, Thread] = {}
-    for turn, reply in turns:
-        thread = threads.get(turn.thread_id, NEW_THREAD)
-        rewrite = OFF
-        if recorded and turn.role == "user":
-            rewrite = pipeline.recorded_rewrite(turn, thread.context, reply)
-        outcome = pipeline.step(turn, thread, rewrite)
-        if outcome.thread is not None:
-            threads[turn.thread_id] = outcome.thread
-        output.write(outcome)
-
-
-async def _decide_ahead(pipeline: Pipeline, turns: Iterable[Turn], output: _Output) -> None:
-    """Model calls overlap, but no more of them start than can run, so none times out in a queue."""
-    from turnout.engine.sequencer import Sequencer
-
-    sequencer = Sequencer(pipeline, {})
-    waiting: asyncio.Queue[Outcome | asyncio.Task[Outcome] | None] = asyncio.Queue()
-    room = asyncio.Semaphore(pipeline.settings.model_concurrency)
-
-    async def submit() -> None:
-        try:
-            async for turn in in_background(turns):
-                await room.acquire()
-                waiting.put_nowait(sequencer.submit(turn))
-        finally:
-            waiting.put_nowait(None)
-
-    submitting = asyncio.create_task(submit())
-    try:
-        while (outcome := await waiting.get()) is not None:
-            output.write(await outcome if isinstance(outcome, asyncio.Task) else outcome)
-            room.release()
-        await submitting
-    finally:
-        submitting.cancel()
-        sequencer.cancel()
-        await pipeline.aclose()
+async def _stream(pipeline: Pipeline, sequencer: Sequencer, turns: Iterable[Turn], output: _Output) -> None:
+    async with aclosing(pipeline), aclosing(sequencer.stream(in_background(turns))) as outcomes:
+        async for outcome in outcomes:
+            output.write(outcome)

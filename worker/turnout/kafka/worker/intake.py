@@ -102,21 +102,18 @@ class Intake:
         entry = Entry(record.offset + 1, self._time_ms, size, record.timestamp)
         self._window.add(entry)
         try:
-            result = self._submit(record, entry, now_ms)
-            if isinstance(result, asyncio.Task):
-                result.add_done_callback(partial(self._collect, record, entry))
+            if record.value is None:
+                entry.tombstone = True
+            elif (outcome := self._submit(record, entry, now_ms)).done():
+                self._keep(record, entry, outcome.result())
+            else:
+                outcome.add_done_callback(partial(self._collect, record, entry))
                 return
-            self._keep(record, entry, result)
         except Exception as error:
             self._reject(record, entry, error)
         self._window.finish(entry)
 
-    def _submit(
-        self, record: ConsumerRecord, entry: Entry, now_ms: int
-    ) -> Outcome | asyncio.Task[Outcome] | None:
-        if record.value is None:
-            entry.tombstone = True
-            return None
+    def _submit(self, record: ConsumerRecord, entry: Entry, now_ms: int) -> asyncio.Future[Outcome]:
         source = Source(record.topic, record.partition, record.offset)
         turn = read_turn(
             record.value, key=record.key, headers=record.headers, source=source, timestamp_ms=record.timestamp
@@ -129,7 +126,7 @@ class Intake:
         sent = sent_at_ms(turn) if self._max_age_ms and turn.role == "user" else None
         return sent is not None and now_ms - sent > self._max_age_ms
 
-    def _collect(self, record: ConsumerRecord, entry: Entry, task: asyncio.Task[Outcome]) -> None:
+    def _collect(self, record: ConsumerRecord, entry: Entry, task: asyncio.Future[Outcome]) -> None:
         if task.cancelled():
             return
         try:
@@ -138,9 +135,9 @@ class Intake:
             self._reject(record, entry, error)
         self._window.finish(entry)
 
-    def _keep(self, record: ConsumerRecord, entry: Entry, outcome: Outcome | None) -> None:
+    def _keep(self, record: ConsumerRecord, entry: Entry, outcome: Outcome) -> None:
         entry.outcome = outcome
-        if outcome is not None and outcome.verdict is not None:
+        if outcome.verdict is not None:
             entry.output = verdict_record(outcome.verdict, record, self._topics.dispatch)
 
     def _reject(self, record: ConsumerRecord, entry: Entry, error: Exception) -> None:
