@@ -53,7 +53,7 @@ async def test_a_good_reply_is_the_rewrite(api, claude):
 )
 async def test_a_failure_passes_through_once_and_is_not_cached(api, claude, behaviour, reason):
     api.script(behaviour)
-    assert await claude.rewrite(TURN, ()) == Rewrite(None, f"passthrough:{reason}")
+    assert await claude.rewrite(TURN, ()) == Rewrite.recorded(None, f"passthrough:{reason}")
     assert len(api.calls) == 1
     assert await outcomes(claude, TURN) == ["rewritten"]
 

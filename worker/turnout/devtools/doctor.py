@@ -112,9 +112,8 @@ async def _provider(settings: Settings) -> Finding:
         rewrite = await claude.rewrite(_TRIAL, ())
     finally:
         await claude.aclose()
-    if rewrite.text is not None:
+    if (failure := rewrite.failure) is None:
         return Finding("provider", "ok", f"{claude.provider_name} rewrote a trial turn.")
-    failure = rewrite.normalization.removeprefix("passthrough:")
     remedy = _PROVIDER_REMEDIES.get(failure, "Check normalizer_model and normalizer_prompt.")
     return Finding("provider", "fail", f"A trial call to {claude.provider_name} failed ({failure}). {remedy}")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from turnout.domain.kinds import Act, Role, WorkType
 
@@ -18,7 +18,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """One chat message. Its strings are valid Unicode: `turnout.formats` mends those that are not."""
+    """One chat message. Its strings are valid Unicode: `turnout.formats` repairs those that are not."""
 
     text: str
     role: Role = "user"
@@ -49,18 +49,36 @@ Failure = Literal[
 ]
 FAILURES: tuple[Failure, ...] = get_args(Failure)
 
+RewriteStatus = Literal["rewritten", "cached", "skipped", "off", "passthrough"]
+REWRITE_STATUSES: tuple[RewriteStatus, ...] = get_args(RewriteStatus)
+
+MAX_QUESTIONS = 3
+MAX_QUESTION_CHARS = 300
+
 
 @dataclass(frozen=True, slots=True)
 class Rewrite:
     """The model's restatement of a turn, or why there is none."""
 
     text: str | None
-    normalization: str
-    """`rewritten`, `cached`, `skipped`, `off` or `passthrough:<failure>`."""
+    status: RewriteStatus
+    failure: Failure | None = None
+    """Why a passthrough has no text."""
+
+    @property
+    def normalization(self) -> str:
+        """The status and failure as a verdict spells them."""
+        return f"{self.status}:{self.failure}" if self.failure else self.status
 
     @classmethod
     def passthrough(cls, failure: Failure) -> Rewrite:
-        return cls(None, f"passthrough:{failure}")
+        return cls(None, "passthrough", failure)
+
+    @classmethod
+    def recorded(cls, normalized_text: str | None, normalization: str) -> Rewrite:
+        """The rewrite that a verdict with these two fields was decided from."""
+        status, _, failure = normalization.partition(":")
+        return cls(normalized_text, cast(RewriteStatus, status), cast(Failure, failure) or None)
 
 
 OFF = Rewrite(None, "off")

@@ -124,7 +124,7 @@ class Replayer:
             source=verdict.source,
         )
         thread = Thread(verdict.context, (), verdict.refers_to, inputs.open_clarification)
-        rewrite = Rewrite(verdict.normalized_text, verdict.normalization)
+        rewrite = Rewrite.recorded(verdict.normalized_text, verdict.normalization)
         pipeline = self._pipeline if inputs.prolog else self._without_grammar
         return pipeline.decide(
             turn,

@@ -8,12 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from turnout.domain.kinds import ACTS, WORK_TYPES
-from turnout.domain.turn import Assessment
+from turnout.domain.turn import MAX_QUESTION_CHARS, MAX_QUESTIONS, Assessment
 from turnout.models.accept import printable
 from turnout.text.clip import shorten
 
-MAX_QUESTIONS = 3
-MAX_QUESTION_CHARS = 300
 MAX_RATIONALE_CHARS = 400
 
 SCHEMA: Mapping[str, object] = {

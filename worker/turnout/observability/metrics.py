@@ -17,7 +17,7 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from turnout.domain.kinds import GUARDS, RELATIONS, ROLES, ROUTES, TIERS, WORK_TYPES
-from turnout.domain.turn import FAILURES
+from turnout.domain.turn import FAILURES, REWRITE_STATUSES, Rewrite
 from turnout.domain.verdict import ClarificationStatus, Verdict
 from turnout.engine.pipeline import Pipeline
 from turnout.formats import dead_letters
@@ -53,7 +53,7 @@ class Metrics:
         self._normalizations = by(
             "normalizations",
             "Verdicts, by what became of the rewrite.",
-            outcome=("rewritten", "cached", "skipped", "off", "passthrough"),
+            outcome=REWRITE_STATUSES,
         )
         self._passthroughs = by("passthroughs", "Turns read without their rewrite.", reason=FAILURES)
         self._grammar_hits = count("grammar_hits", "Verdicts for which the grammar found a reading.")
@@ -125,10 +125,10 @@ class Metrics:
         work_type = verdict.intent.work_type if verdict.intent else _NO_WORK
         self._verdicts[verdict.route, work_type, evidence.tier].inc()
         self._confidence[verdict.route].observe(verdict.confidence)
-        outcome, _, failure = verdict.normalization.partition(":")
-        self._normalizations[outcome].inc()
-        if failure:
-            self._passthroughs[failure].inc()
+        rewrite = Rewrite.recorded(verdict.normalized_text, verdict.normalization)
+        self._normalizations[rewrite.status].inc()
+        if rewrite.failure:
+            self._passthroughs[rewrite.failure].inc()
         if evidence.grammar_hit:
             self._grammar_hits.inc()
         for guard in evidence.guards:

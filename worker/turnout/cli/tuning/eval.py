@@ -74,13 +74,15 @@ def command(
     pipeline = Pipeline(settings) if recorded_rewrites else Pipeline.connect(settings)
     warn_without_prolog(pipeline)
     source, rewrites = _rewrites(pipeline, examples, recorded_rewrites)
-    verdicts = []
+    verdicts, passthroughs = [], 0
     with progress("Deciding", len(examples)) as advance:
         for example, rewrite in zip(examples, rewrites, strict=True):
             verdicts.append(pipeline.decide(example.turn, example.thread, rewrite).verdict)
+            passthroughs += rewrite.status == "passthrough"
             advance()
     found = summarize(pipeline, examples, verdicts, source, errors)
-    _warn_of_passthroughs(found)
+    if passthroughs > len(examples) / 10:
+        complain(f"Warning: {passthroughs:,} of {len(examples):,} turns were measured with no rewrite.")
     if as_json:
         sys.stdout.buffer.write(safe_json(orjson.dumps(found, option=orjson.OPT_APPEND_NEWLINE)))
     else:
@@ -115,12 +117,6 @@ def _rewrites(
         return "none", [OFF] * len(examples)
     with progress("Rewriting", len(examples)) as advance:
         return "provider", asyncio.run(ask_for_rewrites(pipeline, examples, advance))
-
-
-def _warn_of_passthroughs(found: Evaluation) -> None:
-    passed = sum(count for name, count in found.normalizations.items() if name.startswith("passthrough"))
-    if passed > found.measures.turns / 10:
-        complain(f"Warning: {passed:,} of {found.measures.turns:,} turns were measured with no rewrite.")
 
 
 def _show(found: Evaluation) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from turnout.domain.kinds import ROUTE_OF, Reading, Route
 from turnout.domain.thread import Clarification, Exchange, Option, Thread
-from turnout.domain.turn import Assessment, Turn
+from turnout.domain.turn import MAX_QUESTION_CHARS, MAX_QUESTIONS, Assessment, Turn
 from turnout.domain.verdict import Alternative, ClarificationReport, ClarificationStatus, NeedsAssessment
 from turnout.policy.clarifying import questions
 from turnout.policy.clarifying.answers import bearing, read_answer
@@ -19,8 +19,6 @@ SETTLED = 0.98
 MAX_ROUNDS = 3
 _MAX_REQUEST_BYTES = 8_000
 _MAX_ANSWER_BYTES = 2_000
-_MAX_QUESTIONS = 3
-_MAX_QUESTION_CHARS = 300
 
 
 @dataclass(slots=True)
@@ -197,9 +195,9 @@ def _questions(
     """What to ask, and the readings that it offers."""
     if assessment is not None and not assessment.failure:
         asked = [
-            shorten(question, _MAX_QUESTION_CHARS) for question in assessment.questions if question.strip()
+            shorten(question, MAX_QUESTION_CHARS) for question in assessment.questions if question.strip()
         ]
-        return tuple(asked[:_MAX_QUESTIONS]) or (questions.GENERAL,), ()
+        return tuple(asked[:MAX_QUESTIONS]) or (questions.GENERAL,), ()
     if "off_topic" in case.ranking.guards:
         return (questions.OFF_TOPIC,), ()
     options = () if case.sure else questions.options(case.ranking, has_offer=matter.offer is not None)
