@@ -10,11 +10,10 @@ from typing import Any, TypeVar
 from turnout.domain.kinds import ACTS, WORK_TYPES, Act, WorkType
 from turnout.domain.thread import CONTEXT_TURNS, NEW_THREAD, ContextTurn, Thread
 from turnout.domain.turn import Turn
-from turnout.errors import BadTurn, TurnoutError
+from turnout.errors import BadTurn, TurnoutError, suggestion
 from turnout.formats.decoding import valid_unicode
 from turnout.formats.files import name_of, read_turns
 from turnout.formats.turns import turn_from_mapping
-from turnout.settings.given import suggestion
 
 Word = TypeVar("Word", bound=str)
 

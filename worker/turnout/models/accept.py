@@ -1,7 +1,5 @@
 """Decides whether a model's reply can stand as a turn's rewrite: it must be bounded and grounded."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,6 +1,4 @@
-"""Reads the clarifier's reply. It is untrusted, so every doubt counts as a confidence of 0."""
-
-from __future__ import annotations
+"""Reads the clarifier's reply. It is untrusted, so anything malformed counts as a confidence of 0."""
 
 import json
 import re
@@ -37,9 +35,9 @@ def read_assessment(reply: str, users_words: Iterable[str] = ()) -> Assessment:
     """The one JSON object in `reply` that is the model's own, bare or inside a fence or prose."""
     if not reply.strip():
         return Assessment(failure="empty")
-    quoted = _squeezed(" ".join(users_words))
+    quoted = _without_spaces(" ".join(users_words))
     try:
-        found = [fields for fields, source in _objects(reply) if _squeezed(source) not in quoted]
+        found = [fields for fields, source in _objects(reply) if _without_spaces(source) not in quoted]
     except (ValueError, RecursionError):
         return _UNREADABLE
     if len(found) != 1:
@@ -72,7 +70,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())
 
 

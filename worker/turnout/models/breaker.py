@@ -1,4 +1,4 @@
-"""Stops calling a provider that keeps failing, so that turns do not each wait out a timeout."""
+"""A circuit breaker: calls to a failing provider stop, so that turns do not each wait out a timeout."""
 
 import time
 from collections.abc import Callable

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 from turnout.domain.digest import digest
 from turnout.domain.thread import ContextTurn
-from turnout.domain.turn import Assessment, Rewrite
+from turnout.domain.turn import FAILURES, Assessment, Rewrite
 from turnout.domain.verdict import NeedsAssessment
 from turnout.models.accept import accept_rewrite
 from turnout.models.assessment import SCHEMA, read_assessment
 from turnout.models.breaker import Breaker
+from turnout.models.cache import SingleFlightCache
 from turnout.models.ledger import Ledger, Purpose
-from turnout.models.memo import Memo
 from turnout.models.prompts import clarify_message, load_prompts, rewrite_message
 from turnout.models.reply import Reply
 from turnout.settings import Settings
@@ -26,18 +26,8 @@ from turnout.settings import Settings
 if TYPE_CHECKING:
     from turnout.models.provider import Provider
 
-CALL_OUTCOMES = (
-    "ok",
-    "timeout",
-    "rate_limited",
-    "overloaded",
-    "error",
-    "refusal",
-    "cut_off",
-    "empty",
-    "too_long",
-    "cancelled",
-)
+_NOT_FROM_A_CALL = ("ungrounded", "breaker_open", "budget", "missing")
+CALL_OUTCOMES = ("ok", *(failure for failure in FAILURES if failure not in _NOT_FROM_A_CALL))
 """What `on_call` can be told."""
 
 DEFAULT_MODELS = {
@@ -47,8 +37,8 @@ DEFAULT_MODELS = {
 }
 
 _API_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
-_REMEMBERED_ASSESSMENTS = 2_048
-_ASSESSMENT_SECONDS = 3_600
+_ASSESSMENT_CACHE_SIZE = 2_048
+_ASSESSMENT_CACHE_TTL = 3_600
 
 log = logging.getLogger(__name__)
 
@@ -71,8 +61,8 @@ def connect(settings: Settings) -> Claude | None:
 
 
 @dataclass(slots=True)
-class _Errand:
-    """One purpose's way of calling. Each has its own breaker, since each may have its own model."""
+class _CallConfig:
+    """How calls are made for one purpose. Each has its own breaker, since it may have its own model."""
 
     purpose: Purpose
     model: str
@@ -92,8 +82,8 @@ class Claude:
         """Told the purpose, outcome and seconds of every call that was sent."""
         self._provider = provider
         self._max_chars = settings.normalizer_max_chars
-        self._slots = asyncio.Semaphore(settings.model_concurrency)
-        self._normalize = _Errand(
+        self._semaphore = asyncio.Semaphore(settings.model_concurrency)
+        self._normalize = _CallConfig(
             purpose="normalize",
             model=settings.normalizer_model or haiku,
             prompt=prompts.rewrite,
@@ -102,7 +92,7 @@ class Claude:
             schema=None,
             breaker=Breaker(settings.breaker_failures, settings.breaker_pause),
         )
-        self._clarify = _Errand(
+        self._clarify = _CallConfig(
             purpose="clarify",
             model=settings.clarifier_model or haiku,
             prompt=prompts.clarify,
@@ -111,25 +101,23 @@ class Claude:
             schema=SCHEMA,
             breaker=Breaker(settings.breaker_failures, settings.breaker_pause),
         )
-        models = {errand.purpose: errand.model for errand in (self._normalize, self._clarify)}
+        models = {config.purpose: config.model for config in (self._normalize, self._clarify)}
         self.ledger = Ledger(models, settings.prices, settings.hourly_budget_usd)
-        self._rewrites: Memo[Rewrite] = Memo(
+        self._rewrites = SingleFlightCache[Rewrite](
             settings.normalizer_cache_size, settings.normalizer_cache_ttl, lambda it: it.text is not None
         )
-        self._assessments: Memo[Assessment] = Memo(
-            _REMEMBERED_ASSESSMENTS, _ASSESSMENT_SECONDS, lambda it: it.failure is None and it.confidence > 0
+        self._assessments = SingleFlightCache[Assessment](
+            _ASSESSMENT_CACHE_SIZE, _ASSESSMENT_CACHE_TTL, lambda it: it.failure is None and it.confidence > 0
         )
 
     async def rewrite(self, text: str, context: Sequence[ContextTurn]) -> Rewrite:
-        errand = self._normalize
-
         async def call() -> Rewrite:
-            reply = await self._ask(errand, lambda: rewrite_message(text, context))
+            reply = await self._ask(self._normalize, lambda: rewrite_message(text, context))
             if reply.failure:
                 return Rewrite.passthrough(reply.failure)
             return accept_rewrite(reply.text, text, context, self._max_chars)
 
-        key = digest([errand.model, errand.prompt, text, [(turn.role, turn.text) for turn in context]], 64)
+        key = digest([text, [(turn.role, turn.text) for turn in context]], 64)
         rewrite, reused = await self._rewrites.get(key, call)
         return Rewrite(rewrite.text, "cached") if reused and rewrite.text is not None else rewrite
 
@@ -152,46 +140,42 @@ class Claude:
     async def aclose(self) -> None:
         await self._provider.aclose()
 
-    async def _ask(self, errand: _Errand, message: Callable[[], str]) -> Reply:
+    async def _ask(self, config: _CallConfig, message: Callable[[], str]) -> Reply:
         # Rewrites meet an outage first, and an assessment need not wait to learn of it too.
-        known_outage = errand.model == self._normalize.model and self._normalize.breaker.is_open
-        if known_outage or errand.breaker.is_open:
+        known_outage = config.model == self._normalize.model and self._normalize.breaker.is_open
+        if known_outage or config.breaker.is_open:
             return Reply(failure="breaker_open")
         # The deadline starts with the slot, or a backlog would time out in the queue of a healthy provider.
         # In an outage the queue does not linger either: the breaker empties it.
-        async with self._slots:
+        async with self._semaphore:
             if self.ledger.budget_spent:
                 return Reply(failure="budget")
-            if not errand.breaker.admit():
+            if not config.breaker.admit():
                 return Reply(failure="breaker_open")
             started, reply = time.monotonic(), Reply(failure="cancelled")
             try:
-                reply = await self._send(errand, message())
+                async with asyncio.timeout(config.timeout):
+                    reply = await self._provider.ask(
+                        config.model, config.prompt, message(), config.max_tokens, config.schema
+                    )
+            except TimeoutError:
+                reply = Reply(failure="timeout", outage=f"no reply in {config.timeout:g} s")
             finally:
-                self._account(errand, reply, time.monotonic() - started)
+                self._record(config, reply, time.monotonic() - started)
             return reply
 
-    async def _send(self, errand: _Errand, message: str) -> Reply:
-        try:
-            async with asyncio.timeout(errand.timeout):
-                return await self._provider.ask(
-                    errand.model, errand.prompt, message, errand.max_tokens, errand.schema
-                )
-        except TimeoutError:
-            return Reply(failure="timeout", outage=f"no reply in {errand.timeout:g} s")
-
-    def _account(self, errand: _Errand, reply: Reply, seconds: float) -> None:
-        self.ledger.record(errand.purpose, reply.input_tokens, reply.output_tokens)
+    def _record(self, config: _CallConfig, reply: Reply, seconds: float) -> None:
+        self.ledger.record(config.purpose, reply.input_tokens, reply.output_tokens)
         if reply.outage:
-            errand.breaker.failed()
-            if reply.outage != errand.last_outage:
-                log.warning("A call to %s (%s) failed: %s.", errand.model, errand.purpose, reply.outage)
-            errand.last_outage = reply.outage
+            config.breaker.failed()
+            if reply.outage != config.last_outage:
+                log.warning("A call to %s (%s) failed: %s.", config.model, config.purpose, reply.outage)
+            config.last_outage = reply.outage
         elif reply.failure != "cancelled":
-            errand.breaker.succeeded()
-            errand.last_outage = None
+            config.breaker.succeeded()
+            config.last_outage = None
         if self.on_call is not None:
             try:
-                self.on_call(errand.purpose, reply.failure or "ok", seconds)
+                self.on_call(config.purpose, reply.failure or "ok", seconds)
             except Exception:
                 log.exception("The on_call hook failed.")

@@ -1,7 +1,5 @@
 """Counts calls, tokens and dollars, and knows when the last hour's budget is spent."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -47,8 +45,9 @@ class Ledger:
         self._clock = clock
         self._prices = {purpose: self._price(model, prices) for purpose, model in models.items()}
         self._totals = {purpose: Totals(purpose, model) for purpose, model in models.items()}
-        self._spent_by_second: deque[tuple[int, float]] = deque()
-        self._spent_this_hour = 0.0
+        self._spent = 0.0
+        self._spent_before: deque[tuple[int, float]] = deque(maxlen=_HOUR + 1)
+        """Each recent second that had a call, with what had been spent until then."""
 
     def totals(self) -> tuple[Totals, ...]:
         """One row for each purpose, since start-up."""
@@ -58,8 +57,10 @@ class Ledger:
     def budget_spent(self) -> bool:
         if self._budget is None:
             return False
-        self._forget_before(self._clock() - _HOUR)
-        return self._spent_this_hour >= self._budget
+        recent, hour_ago = self._spent_before, self._clock() - _HOUR
+        while recent and recent[0][0] < hour_ago:
+            recent.popleft()
+        return (self._spent - recent[0][1] if recent else 0) >= self._budget
 
     def record(self, purpose: Purpose, input_tokens: int, output_tokens: int) -> None:
         price, row = self._prices[purpose], self._totals[purpose]
@@ -71,21 +72,10 @@ class Ledger:
             output_tokens=row.output_tokens + output_tokens,
             cost_usd=row.cost_usd + cost,
         )
-        if self._budget is not None:
-            self._spend(cost)
-
-    def _spend(self, cost: float) -> None:
-        second, recent = int(self._clock()), self._spent_by_second
-        earlier = recent.pop()[1] if recent and recent[-1][0] == second else 0.0
-        recent.append((second, earlier + cost))
-        self._spent_this_hour += cost
-
-    def _forget_before(self, moment: float) -> None:
-        recent = self._spent_by_second
-        while recent and recent[0][0] < moment:
-            self._spent_this_hour -= recent.popleft()[1]
-        if not recent:
-            self._spent_this_hour = 0.0
+        second = int(self._clock())
+        if not self._spent_before or self._spent_before[-1][0] != second:
+            self._spent_before.append((second, self._spent))
+        self._spent += cost
 
     def _price(self, model: str, prices: Mapping[str, Price]) -> Price:
         """Bedrock and Vertex wrap a model's name in a region and a date, so the longest name inside wins."""

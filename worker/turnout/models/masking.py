@@ -3,8 +3,6 @@
 Each pattern's repeats are bounded, or consume what they scan, so time grows linearly with the text.
 """
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

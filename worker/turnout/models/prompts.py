@@ -1,7 +1,5 @@
 """What is sent to the model: the two prompts, and users' text masked and fenced as data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,9 +9,8 @@ from turnout.domain.thread import ContextTurn
 from turnout.domain.verdict import NeedsAssessment
 from turnout.errors import ConfigError
 from turnout.models.masking import mask_secrets
-from turnout.resources import DATA
+from turnout.resources import DATA, read_text
 from turnout.settings import Settings
-from turnout.settings.file import read_text
 from turnout.text.clip import clip
 
 _OWN_TAG = re.compile(r"<(?=[\s/]*+(?:earlier_turn|latest_message|asked|answered|guesses)\b)", re.IGNORECASE)

@@ -1,7 +1,5 @@
 """Speaks to the API, Bedrock or Vertex through the SDK's own clients."""
 
-from __future__ import annotations
-
 import importlib
 import logging
 import os
@@ -10,10 +8,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import anthropic
+from anthropic.types import Message, StopReason, TextBlock
 
 from turnout.domain.turn import Failure
 from turnout.errors import ConfigError
-from turnout.models.reply import Reply, read_reply
+from turnout.models.reply import Reply
 from turnout.settings import Settings
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
@@ -25,15 +24,24 @@ _FAILURE_OF_STATUS: Mapping[int, Failure] = {
     504: "timeout",
     529: "overloaded",
 }
+_FAILURE_OF_STOP: Mapping[StopReason | None, Failure] = {
+    "refusal": "refusal",
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "pause_turn": "cut_off",
+    "schema_enforcement_failed": "error",
+}
 _REJECTIONS = (400, 422, 501)
 _THINKING_TOKENS = 2_000
+_MAX_REPLY_CHARS = 16_000
+_MAX_TOKEN_COUNT = 10_000_000
 
 
 class Provider:
     def __init__(self, name: str, settings: Settings) -> None:
         self._client = _build_client(name, settings)
         # The SDK imports this on first use, which would come out of the first turn's timeout.
-        self._messages = self._client.messages.with_raw_response
+        self._messages = self._client.messages
         self._unsupported: dict[str, set[str]] = {}
         # At DEBUG the SDK logs requests, and so users' text. Only its own ANTHROPIC_LOG may turn that on.
         if logging.getLogger("anthropic").level == logging.NOTSET:
@@ -50,7 +58,13 @@ class Provider:
         while True:
             options = {name: value for name, value in wanted.items() if name not in dropped}
             try:
-                body = await self._post(model, system, message, max_tokens, options)
+                response = await self._messages.create(
+                    model=model,
+                    system=system,
+                    messages=[{"role": "user", "content": message}],
+                    max_tokens=max_tokens if "thinking" in options else max_tokens + _THINKING_TOKENS,
+                    **options,
+                )
             except anthropic.APIStatusError as error:
                 if error.status_code in _REJECTIONS and options:
                     dropped |= _suspects(str(error), set(options))
@@ -61,23 +75,27 @@ class Provider:
                 return Reply(failure="error", outage=type(error).__name__)
             # Only now is it known that the options were at fault, and not this one message.
             self._unsupported.setdefault(model, set()).update(dropped)
-            return read_reply(body)
+            return _read(response)
 
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def _post(
-        self, model: str, system: str, message: str, max_tokens: int, options: Mapping[str, Any]
-    ) -> bytes:
-        response = await self._messages.create(
-            model=model,
-            system=system,
-            messages=[{"role": "user", "content": message}],
-            max_tokens=max_tokens if "thinking" in options else max_tokens + _THINKING_TOKENS,
-            **options,
-        )
-        body: bytes = await response.http_response.aread()
-        return body
+
+def _read(message: Message) -> Reply:
+    """The SDK does not validate a response, and a compatible server may send anything."""
+    if not isinstance(message, Message) or not isinstance(message.content, list):
+        return Reply(failure="error", outage="the response is not a Messages API reply")
+    blocks = (block.text for block in message.content if isinstance(block, TextBlock))
+    text = "".join(each for each in blocks if isinstance(each, str))
+    failure = _FAILURE_OF_STOP.get(message.stop_reason) if isinstance(message.stop_reason, str) else None
+    failure = failure or ("too_long" if len(text) > _MAX_REPLY_CHARS else None if text.strip() else "empty")
+    read = sum(_tokens(message, kind) for kind in ("input", "cache_creation_input", "cache_read_input"))
+    return Reply("" if failure else text, failure, read, _tokens(message, "output"))
+
+
+def _tokens(message: Message, kind: str) -> int:
+    count = getattr(message.usage, f"{kind}_tokens", 0)
+    return count if type(count) is int and 0 <= count <= _MAX_TOKEN_COUNT else 0
 
 
 def _suspects(complaint: str, options: set[str]) -> set[str]:

@@ -1,6 +1,4 @@
-"""Lays flags over variables over the file, and words what is wrong with the result."""
-
-from __future__ import annotations
+"""Merges flags, variables and the file, and explains what is wrong with the result."""
 
 import os
 import re
@@ -11,13 +9,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from turnout.errors import ConfigError
-from turnout.settings.file import read_file
-from turnout.settings.given import Given, suggestion
-from turnout.settings.variables import CONFIG_VARIABLE, read_variables
+from turnout.errors import ConfigError, suggestion
+from turnout.settings.sources import CONFIG_VARIABLE, read_file, read_variables, variable_name
 
 DEFAULT_FILE = Path("turnout.toml")
 
+_ALIASES = {
+    "normalizer_model": "INTENT_NORMALIZER_MODEL",
+    "normalizer_max_chars": "INTENT_NORMALIZER_MAX_CHARS",
+}
 _PLAIN_WORDS = {
     "tuple_type": "should be a list",
     "list_type": "should be a list",
@@ -32,34 +32,30 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def load(model: type[Model], config: Path | str | None, flags: Mapping[str, Any]) -> Model:
-    path = _find_file(config)
-    given = read_file(path, model.model_fields) if path else {}
-    given |= read_variables(model) | _read_flags(flags, model)
-    try:
-        return model.model_validate({key: each.value for key, each in given.items()})
-    except ValidationError as error:
-        raise ConfigError("\n".join(_explain(problem, given) for problem in error.errors())) from None
-
-
-def _find_file(config: Path | str | None) -> Path | None:
-    if named := config or os.environ.get(CONFIG_VARIABLE):
-        return Path(named)
-    return DEFAULT_FILE if DEFAULT_FILE.exists() else None
-
-
-def _read_flags(flags: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Given]:
+    named = config or os.environ.get(CONFIG_VARIABLE)
+    path = Path(named or DEFAULT_FILE)
+    file = read_file(path, model.model_fields) if named or path.exists() else {}
+    aliased = {key: value for key, name in _ALIASES.items() if (value := os.environ.get(name))}
+    variables = read_variables(model)
     for key in flags.keys() - model.model_fields.keys():
         raise ConfigError(f"{key!r} is not a setting.{suggestion(key, model.model_fields)}")
-    return {key: Given(value, key) for key, value in flags.items() if value is not None}
+    given = {key: value for key, value in flags.items() if value is not None}
+    try:
+        # Not merged by BaseSettings, which would mix a variable's table with the file's.
+        return model.model_validate(file | aliased | variables | given)
+    except ValidationError as error:
+        places = {key: f"{path}: {key}" for key in file} | {key: _ALIASES[key] for key in aliased}
+        places |= {key: variable_name(key) for key in variables} | {key: key for key in given}
+        raise ConfigError("\n".join(_explain(problem, places) for problem in error.errors())) from None
 
 
-def _explain(problem: ErrorDetails, given: Mapping[str, Given]) -> str:
+def _explain(problem: ErrorDetails, places: Mapping[str, str]) -> str:
     """One line that names the value's place. It never repeats the value, which may be a secret."""
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if not problem["loc"]:
         return f"{message}."
     key, *inside = map(str, problem["loc"])
-    place = ".".join([given[key].place if key in given else key, *inside])
+    place = ".".join([places.get(key, key), *inside])
     if plain := _PLAIN_WORDS.get(problem["type"]):
         return f"{place} {plain}."
     nearest = ""
