@@ -49,19 +49,19 @@ class Checker:
     def __init__(self):
         self.read = Counter()
         self._counts = Counts()
-        self._heard = set()
+        self._seen = set()
         self._contexts = defaultdict(tuple)
         self._due = {}
         self._unreadable = {}
         self._decided = set()
-        self._buried = set()
+        self._dead_lettered = set()
         self._latest = {}
         self._last_dispatch = {}
 
     @property
     def counts(self):
         self._counts.lost = len(self._due) - len(self._decided)
-        self._counts.lost_dead_letters = len(self._unreadable) - len(self._buried)
+        self._counts.lost_dead_letters = len(self._unreadable) - len(self._dead_lettered)
         return self._counts
 
     def turn(self, record):
@@ -71,10 +71,10 @@ class Checker:
             self._unreadable[place] = (record.key, record.value)
             return
         thread, role, turn_id = turn["thread_id"], turn["role"], turn["turn_id"]
-        if (thread, role, turn_id) in self._heard:
+        if (thread, role, turn_id) in self._seen:
             self.read["resent turns"] += 1
             return
-        self._heard.add((thread, role, turn_id))
+        self._seen.add((thread, role, turn_id))
         self.read[f"{role} turns"] += 1
         self.read["threads"] += thread not in self._contexts
         context = self._contexts[thread]
@@ -113,10 +113,10 @@ class Checker:
         place = (int(headers["turnout.dead.partition"]), int(headers["turnout.dead.offset"]))
         if self._unreadable.get(place) != (record.key, record.value):
             self._counts.unfounded += 1
-        elif place in self._buried:
+        elif place in self._dead_lettered:
             self._counts.doubled_dead_letters += 1
         else:
-            self._buried.add(place)
+            self._dead_lettered.add(place)
 
 
 def _readable(value):

@@ -16,23 +16,23 @@ SETTINGS = {"commit_interval": 0.5, "stall_timeout": STALL_SECONDS, "session_tim
 
 
 class Member(Worker):
-    """A worker with a tripwire."""
+    """A worker with a fault injector."""
 
     def __init__(self, name, deployment, *, transactions, **options):
         super().__init__(deployment, **SETTINGS, **options)
-        self._command = [sys.executable, "-m", "tests.faults.tripwire"]
+        self._command = [sys.executable, "-m", "tests.faults.injector"]
         self._command += [] if transactions else ["--no-transactions"]
         # The code beside this suite, even where another checkout is the one installed.
         self._environment["PYTHONPATH"] = os.pathsep.join((str(ROOT / "worker"), str(ROOT)))
         self.name = name
         self.is_wanted = False
-        self.is_doomed = False
+        self.expects_kill = False
         """The suite is about to kill it, so that its death is no finding."""
         self._lines, self._read_to, self._started_at = [], 0, 0
 
     def start(self):
         self.disarm()
-        self._started_at, self.is_wanted, self.is_doomed = self.mark(), True, False
+        self._started_at, self.is_wanted, self.expects_kill = self.mark(), True, False
         return super().start()
 
     def mark(self):
@@ -56,7 +56,7 @@ class Member(Worker):
         return set(joins[-1]["partitions"]) if joins else set()
 
     @property
-    def last_words(self):
+    def exit_message(self):
         """Why it exited, unless that was with a traceback or in silence."""
         plain = [line["event"] for line in self.since(self._started_at) if line.get("plain")]
         return plain[-1] if plain and not any(line.startswith("Traceback") for line in plain) else None
@@ -101,7 +101,7 @@ class Fleet:
                     member.start()
             await asyncio.sleep(0.1)
 
-    async def dismiss(self, member):
+    async def terminate(self, member):
         """SIGTERM, which must end it with status 0."""
         member.is_wanted = False
         member.signal(signal.SIGTERM)
@@ -110,11 +110,11 @@ class Fleet:
 
     def _note_exit(self, member):
         status = member.process.returncode
-        if member.is_doomed and status == -signal.SIGKILL:
+        if member.expects_kill and status == -signal.SIGKILL:
             return
-        if status > 0 and member.last_words:
-            self._report.exits.append(member.last_words)
-            self._report.say(f"{member.name} exited with {status}: {member.last_words}")
+        if status > 0 and member.exit_message:
+            self._report.exits.append(member.exit_message)
+            self._report.say(f"{member.name} exited with {status}: {member.exit_message}")
         else:
             self._report.find(f"{member.name} ended with status {status} and named no cause.")
 

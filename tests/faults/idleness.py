@@ -27,13 +27,13 @@ class Idleness:
         return False
 
 
-async def watch_for_idleness(stage):
-    idleness, load, tail, before = Idleness(), stage.load, stage.tail, {}
+async def watch_for_idleness(harness):
+    idleness, load, tail, before = Idleness(), harness.load, harness.tail, {}
     while True:
         await asyncio.sleep(1)
         reached, now = dict(tail.reached), time.monotonic()
         still = [number for number in range(PARTITIONS) if reached.get(number) == before.get(number)]
-        members = stage.fleet.wanted if still else []
+        members = harness.fleet.wanted if still else []
         passing = await asyncio.gather(*(member.passes("/healthz") for member in members))
         health = dict(zip(members, passing, strict=True))
         for number in still:
@@ -43,5 +43,5 @@ async def watch_for_idleness(stage):
             has_lag = load.is_sending or load.ends.get(number, -1) > reached.get(number, -1)
             if idleness.is_too_long(number, now, reached.get(number), has_lag=has_lag, healthy=healthy):
                 names = " and ".join(member.name for member in holders)
-                stage.report.find(f"Partition {number} stood still while {names} passed /healthz.")
+                harness.report.find(f"Partition {number} stood still while {names} passed /healthz.")
         before = reached

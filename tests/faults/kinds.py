@@ -4,7 +4,7 @@ import asyncio
 import signal
 
 from tests.faults.fleet import JOINED, share_all
-from tests.faults.stage import Missed, Stuck, until
+from tests.faults.harness import Missed, Stuck, until
 
 OUTAGE_SECONDS = 60
 # The worker's defaults: a rewrite, then an assessment. Then `commit_interval`, and the commit itself.
@@ -15,34 +15,34 @@ _PROVIDER_SECONDS = 6
 _PROMPT_SECONDS = 1.5
 
 
-async def kill(stage, dice, step=None):
-    member = dice.choice(stage.fleet.wanted)
-    await asyncio.sleep(dice.random())
-    await _kill(stage, member, step)
+async def kill(harness, rng, step=None):
+    member = rng.choice(harness.fleet.wanted)
+    await asyncio.sleep(rng.random())
+    await _kill(harness, member, step)
     return f"{member.name} died of SIGKILL"
 
 
-async def kill_in_takeover(stage, dice):
-    first, second = dice.sample(stage.fleet.wanted, 2)
+async def kill_in_takeover(harness, rng):
+    first, second = rng.sample(harness.fleet.wanted, 2)
     mark = second.mark()
-    await _kill(stage, first)
+    await _kill(harness, first)
     await until(lambda: second.since(mark, JOINED), Stuck("No rebalance followed a kill."))
-    await asyncio.sleep(dice.uniform(0, 0.3))
-    await _kill(stage, second)
+    await asyncio.sleep(rng.uniform(0, 0.3))
+    await _kill(harness, second)
     return f"{second.name} died just after it was given partitions"
 
 
-async def freeze(stage, dice, step=None):
-    member = dice.choice(stage.fleet.wanted)
-    others = [other for other in stage.fleet.wanted if other is not member]
-    await asyncio.sleep(dice.random())
+async def freeze(harness, rng, step=None):
+    member = rng.choice(harness.fleet.wanted)
+    others = [other for other in harness.fleet.wanted if other is not member]
+    await asyncio.sleep(rng.random())
     if step:
-        await stage.trip(member, step, "freeze")
+        await harness.inject(member, step, "freeze")
     else:
         member.signal(signal.SIGSTOP)
     try:
         await until(lambda: share_all(others), Stuck("The group did not drop a frozen worker."))
-        await stage.see_progress()
+        await harness.see_progress()
         mark = member.mark()
     finally:
         member.signal(signal.SIGCONT)
@@ -55,31 +55,31 @@ async def freeze(stage, dice, step=None):
     raise Missed(f"{member.name} rejoined before a broker had to refuse it")
 
 
-async def join(stage, dice):
+async def join(harness, rng):
 
-    spares = [member for member in stage.fleet.members if not member.is_wanted]
+    spares = [member for member in harness.fleet.members if not member.is_wanted]
     if not spares:
         raise Missed("no worker is left to join")
-    member = dice.choice(spares).start()
-    await until(lambda: stage.fleet.is_balanced, Stuck("A new worker got no partitions."))
+    member = rng.choice(spares).start()
+    await until(lambda: harness.fleet.is_balanced, Stuck("A new worker got no partitions."))
     return f"{member.name} took partitions {sorted(member.partitions)}"
 
 
-async def leave(stage, dice):
-    member = dice.choice(stage.fleet.wanted)
-    await stage.fleet.dismiss(member)
-    await until(lambda: stage.fleet.is_balanced, Stuck("Nobody took a leaver's partitions."))
+async def leave(harness, rng):
+    member = rng.choice(harness.fleet.wanted)
+    await harness.fleet.terminate(member)
+    await until(lambda: harness.fleet.is_balanced, Stuck("Nobody took a leaver's partitions."))
     return f"{member.name} gave up partitions {sorted(member.partitions)}"
 
 
-async def restart_broker(stage, dice, role, how):
-    member = dice.choice(stage.fleet.wanted)
-    step = dice.choice(("add_offset", "confirm") if role == "group coordinator" else ("send", "confirm"))
-    node_id = (await stage.trip(member, step, "hold"))["brokers"][role]
-    if node_id not in range(len(stage.cluster.nodes)):
+async def restart_broker(harness, rng, role, how):
+    member = rng.choice(harness.fleet.wanted)
+    step = rng.choice(("add_offset", "confirm") if role == "group coordinator" else ("send", "confirm"))
+    node_id = (await harness.inject(member, step, "hold"))["brokers"][role]
+    if node_id not in range(len(harness.cluster.nodes)):
         member.disarm()
         raise Missed(f"the transaction had no {role}")
-    node, mark = stage.cluster.nodes[node_id], member.mark()
+    node, mark = harness.cluster.nodes[node_id], member.mark()
     try:
         await asyncio.to_thread(getattr(node, how))
         member.disarm()
@@ -89,21 +89,21 @@ async def restart_broker(stage, dice, role, how):
     return f"broker {node_id} went down while {member.name} was past `{step}`"
 
 
-async def take_brokers_away(stage, dice):
-    member = dice.choice(stage.fleet.wanted)
-    await stage.trip(member, "confirm", "hold")
-    await asyncio.to_thread(stage.cluster.kill)
+async def kill_all_brokers(harness, rng):
+    member = rng.choice(harness.fleet.wanted)
+    await harness.inject(member, "confirm", "hold")
+    await asyncio.to_thread(harness.cluster.kill)
     member.disarm()
     await asyncio.sleep(OUTAGE_SECONDS)
-    unhealthy = [not await it.passes("/healthz") for it in stage.fleet.wanted]
-    await asyncio.to_thread(stage.cluster.start)
+    unhealthy = [not await it.passes("/healthz") for it in harness.fleet.wanted]
+    await asyncio.to_thread(harness.cluster.start)
     return f"no broker ran for {OUTAGE_SECONDS} s; {sum(unhealthy)} workers failed /healthz at its end"
 
 
-async def obscure_commit(stage, dice, action):
-    member = dice.choice(stage.fleet.wanted)
+async def disconnect_commit(harness, rng, action):
+    member = rng.choice(harness.fleet.wanted)
     mark = member.mark()
-    await stage.trip(member, "confirm", action)
+    await harness.inject(member, "confirm", action)
     await until(
         lambda: any(line["was_cut"] for line in member.since(mark, "commit failed")),
         Missed("the partition was given up before the commit was"),
@@ -112,15 +112,15 @@ async def obscure_commit(stage, dice, action):
     return f"{member.name} gave up on a commit without knowing its outcome"
 
 
-async def fail_provider(stage, dice, rewrite, clarify, shows_as=None):
+async def fail_provider(harness, rng, rewrite, clarify, shows_as=None):
     """The provider fails and recovers. `shows_as` is what verdicts must then say of their rewrites."""
-    tail, provider = stage.tail, stage.provider
+    tail, provider = harness.tail, harness.provider
 
     def failures():
         return tail.normalizations[f"passthrough:{shows_as}"] if shows_as else tail.failed_assessments
 
-    await _provider_works(stage, prompt=True)
-    marks = {member: member.mark() for member in stage.fleet.wanted}
+    await _provider_works(harness, prompt=True)
+    marks = {member: member.mark() for member in harness.fleet.wanted}
     before, tail.longest_wait = failures(), 0
     provider.rewrite, provider.clarify = rewrite, clarify
     try:
@@ -128,9 +128,9 @@ async def fail_provider(stage, dice, rewrite, clarify, shows_as=None):
         await asyncio.sleep(_PROVIDER_SECONDS)
     finally:
         provider.rewrite = provider.clarify = "good"
-    await _provider_works(stage)
+    await _provider_works(harness)
 
-    report, wait = stage.report, tail.longest_wait
+    report, wait = harness.report, tail.longest_wait
     report.longest_provider_wait = max(wait, report.longest_provider_wait)
     if wait > ALLOWED_WAIT_SECONDS:
         report.find(f"A turn waited {wait:.1f} s while the provider failed.")
@@ -139,19 +139,19 @@ async def fail_provider(stage, dice, rewrite, clarify, shows_as=None):
     return f"{failures() - before} verdicts showed it, the slowest took {wait:.1f} s, and rewrites came back"
 
 
-async def _provider_works(stage, *, prompt=False):
+async def _provider_works(harness, *, prompt=False):
     """Wait until new rewrites arrive, and a stretch of verdicts shows no failed call.
 
-    With `prompt`, also until the backlog of earlier faults is gone, so that it is not laid to the provider.
+    With `prompt`, also until the backlog of earlier faults is gone, so that it is not blamed on the provider.
     """
-    tail = stage.tail
+    tail = harness.tail
 
     def failures():
         passed = (count for name, count in tail.normalizations.items() if name.startswith("passthrough"))
         return sum(passed) + tail.failed_assessments
 
     for _ in range(60):
-        await stage.catch_up()
+        await harness.catch_up()
         failed, rewritten = failures(), tail.normalizations["rewritten"]
         if prompt:
             tail.longest_wait = 0
@@ -162,10 +162,10 @@ async def _provider_works(stage, *, prompt=False):
     raise Stuck("The workers did not go back to a provider that works.")
 
 
-async def _kill(stage, member, step=None):
-    process, member.is_doomed = member.process, True
+async def _kill(harness, member, step=None):
+    process, member.expects_kill = member.process, True
     if step:
-        await stage.trip(member, step, "kill")
+        await harness.inject(member, step, "kill")
     else:
         process.kill()
     await until(lambda: member.process is not process, Missed("it did not die"), 20)

@@ -4,8 +4,8 @@ import random
 from functools import partial
 
 from tests.faults import kinds
+from tests.support.sabotage import STEPS
 
-STEPS = ("begin", "send", "add_offset", "confirm", "end")
 _ROLES = ("transaction coordinator", "group coordinator", "state leader")
 _REFUSALS = {"429": "rate_limited", "529": "overloaded", "401": "error", "refusal": "refusal"}
 
@@ -20,9 +20,9 @@ ROUND = {
     "leave": (kinds.leave, 7),
     **{f"kill the {role}": (partial(kinds.restart_broker, role=role, how="kill"), 2) for role in _ROLES},
     **{f"stop the {role}": (partial(kinds.restart_broker, role=role, how="stop"), 1) for role in _ROLES},
-    "all brokers away": (kinds.take_brokers_away, 2),
+    "all brokers away": (kinds.kill_all_brokers, 2),
     **{
-        f"commit: {action}": (partial(kinds.obscure_commit, action=action), 2)
+        f"commit: {action}": (partial(kinds.disconnect_commit, action=action), 2)
         for action in ("lose the answer", "lose the request", "delay the request")
     },
     "provider hangs": (partial(kinds.fail_provider, rewrite="hang", clarify="hang", shows_as="timeout"), 1),
@@ -40,10 +40,10 @@ _OPPOSITE = {"join": "leave", "leave": "join"}
 
 def schedule(seed, only=None):
     """Names of faults, without end: round after round, each shuffled. `only` is a round of its own."""
-    dice = random.Random(f"schedule {seed}")
+    rng = random.Random(f"schedule {seed}")
     while True:
         names = list(only or (name for name, (_, times) in ROUND.items() for _ in range(times)))
-        dice.shuffle(names)
+        rng.shuffle(names)
         for name in names:
             yield name
             if name in _OPPOSITE:

@@ -1,4 +1,4 @@
-"""One run: set the stage, keep the load going through the faults, and then check the topics."""
+"""One run: start everything, keep the load going through the faults, and then check the topics."""
 
 import asyncio
 import random
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.faults.fleet import Fleet, Member
+from tests.faults.harness import Harness, Missed, Stuck
 from tests.faults.idleness import watch_for_idleness
 from tests.faults.load import Load
 from tests.faults.report import Report
 from tests.faults.schedule import ROUND, schedule
-from tests.faults.stage import Missed, Stage, Stuck
 from tests.faults.tail import Tail
 from tests.faults.topics import check, create_topics
 from tests.support.messages_api import MessagesApi
@@ -49,7 +49,7 @@ def run(plan):
             stack.callback(_discard, member, plan.logs)
         tail = Tail(deployment)
         load = Load(deployment, plan.seed, plan.rate, tail)
-        asyncio.run(_perform(plan, deployment, Stage(cluster, provider, fleet, load, tail, report)))
+        asyncio.run(_perform(plan, deployment, Harness(cluster, provider, fleet, load, tail, report)))
     return report
 
 
@@ -69,50 +69,50 @@ def _discard(member, logs):
     member.remove_folder()
 
 
-async def _perform(plan, deployment, stage):
-    fleet, report = stage.fleet, stage.report
+async def _perform(plan, deployment, harness):
+    fleet, report = harness.fleet, harness.report
     await create_topics(deployment)
     for member in fleet.members[:3]:
         member.start()
     async with asyncio.TaskGroup() as tasks:
-        loading = tasks.create_task(stage.load.run())
-        watchers = (stage.tail.run(), fleet.supervise(), watch_for_idleness(stage))
+        loading = tasks.create_task(harness.load.run())
+        watchers = (harness.tail.run(), fleet.supervise(), watch_for_idleness(harness))
         watching = [tasks.create_task(watcher) for watcher in watchers]
         try:
-            await _inflict_all(plan, stage)
-            stage.load.end()
+            await _inject_all(plan, harness)
+            harness.load.end()
             await loading
-            await stage.catch_up()
-            await asyncio.gather(*map(fleet.dismiss, fleet.wanted))
+            await harness.catch_up()
+            await asyncio.gather(*map(fleet.terminate, fleet.wanted))
         except Stuck as stuck:
             report.find(str(stuck))
         for task in (loading, *watching):
             task.cancel()
     checker = await check(deployment)
     report.read, report.counts = checker.read, checker.counts
-    if report.read["user turns"] < stage.load.user_turns:
-        report.find(f"The brokers took {stage.load.user_turns} user turns, and the checker read fewer.")
+    if report.read["user turns"] < harness.load.user_turns:
+        report.find(f"The brokers took {harness.load.user_turns} user turns, and the checker read fewer.")
 
 
-async def _inflict_all(plan, stage):
+async def _inject_all(plan, harness):
     for number, name in enumerate(schedule(plan.seed, plan.only), 1):
-        await stage.settle()
-        if stage.report.faults.total() >= plan.faults and stage.load.user_turns >= plan.turns:
+        await harness.settle()
+        if harness.report.faults.total() >= plan.faults and harness.load.user_turns >= plan.turns:
             return
-        await _inflict(stage, number, name, random.Random(f"fault {number} of {plan.seed}"))
+        await _inject(harness, number, name, random.Random(f"fault {number} of {plan.seed}"))
 
 
-async def _inflict(stage, number, name, dice):
-    fault, report = ROUND[name][0], stage.report
+async def _inject(harness, number, name, rng):
+    fault, report = ROUND[name][0], harness.report
     for _ in range(_ATTEMPTS):
         try:
-            evidence = await fault(stage, dice)
+            evidence = await fault(harness, rng)
         except Missed as miss:
             report.misses[name] += 1
             report.say(f"     {name}: missed, since {miss}")
-            await stage.settle()
+            await harness.settle()
         else:
             report.faults[name] += 1
-            report.say(f"{number:3}  {name}: {evidence} ({stage.load.user_turns:,} turns)")
+            report.say(f"{number:3}  {name}: {evidence} ({harness.load.user_turns:,} turns)")
             return
     raise Stuck(f"`{name}` took no effect in {_ATTEMPTS} attempts.")

@@ -16,7 +16,7 @@ from turnout.engine.pipeline import Outcome
 from turnout.errors import TurnoutError
 from turnout.formats import state
 from turnout.formats.state import Position
-from turnout.kafka.admin import GroupOffset, read_group_offset
+from turnout.kafka.compat.admin import GroupOffset, read_group_offset
 from turnout.kafka.state.resume import OWN_COMMIT, resume
 from turnout.kafka.state.threads import ThreadStore
 from turnout.kafka.topics import Topic, Topics
@@ -73,7 +73,7 @@ def test_each_commit_holds_the_state_as_of_its_offset_however_far_deciding_has_r
         time_ms += pause
         turn = Turn(f"turn {offset}", thread_id=thread_id, turn_id=str(offset))
         turns.append((time_ms, turn))
-        expired = threads.hear(thread_id, time_ms, lambda thread_id: False)
+        expired = threads.touch(thread_id, time_ms, lambda thread_id: False)
         threads[thread_id] = thread = threads.get(thread_id, NEW_THREAD).after(turn)
         pending.append(Entry(offset + 1, time_ms, expired=expired, outcome=Outcome(turn, thread=thread)))
         if 0 < commit_count < len(pending):
@@ -89,9 +89,9 @@ def test_each_commit_holds_the_state_as_of_its_offset_however_far_deciding_has_r
 
 def test_a_thread_with_a_turn_under_way_is_not_forgotten():
     threads = ThreadStore(TTL)
-    threads.hear("busy", 0, lambda thread_id: False)
-    assert threads.hear("other", 100, lambda thread_id: thread_id == "busy") == []
-    assert threads.hear(None, 100, lambda thread_id: False) == ["busy"]
+    threads.touch("busy", 0, lambda thread_id: False)
+    assert threads.touch("other", 100, lambda thread_id: thread_id == "busy") == []
+    assert threads.touch(None, 100, lambda thread_id: False) == ["busy"]
 
 
 def test_an_idle_thread_with_full_context_and_ids_takes_under_four_kilobytes():
@@ -106,7 +106,7 @@ def test_an_idle_thread_with_full_context_and_ids_takes_under_four_kilobytes():
     try:
         for number in range(count):
             turn = Turn("", thread_id=f"thread-{number}")
-            threads.hear(turn.thread_id, 0, lambda thread_id: False)
+            threads.touch(turn.thread_id, 0, lambda thread_id: False)
             threads[turn.thread_id] = thread
             changes([Entry(1, 0, outcome=Outcome(turn, thread=thread))], threads, TOPICS, 0)
         used, _ = tracemalloc.get_traced_memory()

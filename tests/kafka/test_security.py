@@ -9,6 +9,8 @@ import pytest
 import trustme
 from aiohttp import web
 from aiohttp.test_utils import TestServer as LoopbackServer
+from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaConnectionError
 from aiokafka.protocol.admin import CreateAclsRequest
 from cryptography.hazmat.primitives import serialization
 
@@ -18,7 +20,7 @@ from tests.support.worker import Deployment, Worker
 from turnout.devtools.broker import Broker
 from turnout.errors import ConfigError, TurnoutError
 from turnout.kafka.connection import check_connection, client_options
-from turnout.kafka.failures import lasting
+from turnout.kafka.failures import fatal_error
 from turnout.settings import Settings
 
 PASSWORD = "correct-horse-battery"
@@ -142,7 +144,15 @@ async def test_a_wrong_credential_is_named_and_not_waited_for(secured, way, sett
     await check_connection(Settings(**right))
     with pytest.raises(TurnoutError, match=complaint) as caught:
         await check_connection(Settings(**right | {setting: vars(secured).get(wrong, wrong)}))
-    assert lasting(caught.value)
+    assert fatal_error(caught.value)
+
+
+async def test_aiokafka_alone_does_not_say_that_a_login_failed(secured):
+    wrong = Settings(**credentials(secured, "PLAIN") | {"sasl_password": "wrong"})
+    producer = AIOKafkaProducer(**client_options(wrong))
+    with pytest.raises(KafkaConnectionError, match="Unable to bootstrap"):
+        await producer.start()
+    await producer.stop()
 
 
 async def test_a_certificate_from_another_authority_is_refused(secured):

@@ -1,7 +1,6 @@
 """Exactly once, whichever step of the commit goes wrong."""
 
-import inspect
-import re
+import asyncio
 import signal
 from pathlib import Path
 
@@ -12,14 +11,21 @@ from tests.kafka.clients import assert_each_once_in_context, ids, numbered, send
 from tests.support.sabotage import STEPS
 from tests.support.worker import Worker, wait_for
 from turnout.kafka.worker.transaction import Writer
+from turnout.settings import Settings
 
 TURNS = 30
 # Small transactions, so that the second has one before it and one after.
 SMALL = {"max_in_flight": 10, "session_timeout": 1.5}
 
 
-def test_every_step_of_the_commit_is_one_that_is_tested():
-    assert tuple(re.findall(r"await self\.(\w+)\(", inspect.getsource(Writer.commit))) == STEPS
+async def test_every_call_that_a_commit_makes_is_in_a_step_that_is_tested(monkeypatch):
+    writer, performed = Writer(Settings(), 0), []
+    await writer.producer.stop()
+    writer.producer = None  # any use of it outside the steps raises
+    for step in STEPS:
+        monkeypatch.setattr(writer, step, lambda *_, step=step: asyncio.sleep(0, performed.append(step)))
+    await writer.commit([], 1)
+    assert tuple(performed) == STEPS
 
 
 def test_a_kill_after_each_step_loses_and_doubles_nothing(deployment):

@@ -15,7 +15,7 @@ from turnout.engine.loading import SHIPPED_SCORER, load_grammar, load_rules, loa
 from turnout.engine.pipeline import Pipeline, check_gate
 from turnout.errors import TurnoutError
 from turnout.kafka.connection import check_connection
-from turnout.kafka.failures import Setback, describe, lasting
+from turnout.kafka.failures import RetryableError, describe, fatal_error
 from turnout.kafka.topics import check_topics
 from turnout.models.client import connect
 from turnout.settings import Settings
@@ -121,7 +121,7 @@ async def _provider(settings: Settings) -> Finding:
 async def _broker(settings: Settings) -> Finding:
     try:
         await check_connection(settings)
-    except Setback as error:
+    except RetryableError as error:
         return Finding("broker", "fail", f"{error} Set bootstrap_servers, or start one: `turnout broker`.")
     except TurnoutError as error:
         return Finding("broker", "fail", str(error))
@@ -134,7 +134,7 @@ async def _topics(settings: Settings) -> Finding:
     try:
         missing, problems = await asyncio.wait_for(check_topics(settings), _PATIENCE)
     except (TurnoutError, KafkaError, OSError) as error:
-        return Finding("topics", "fail", describe(lasting(error) or error))
+        return Finding("topics", "fail", describe(fatal_error(error) or error))
     if problems:
         return Finding("topics", "fail", " ".join(problems))
     if missing:

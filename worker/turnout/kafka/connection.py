@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from aiokafka import errors
-from aiokafka.conn import collect_hosts, create_conn
-from aiokafka.protocol.metadata import MetadataRequest
 
 from turnout.errors import ConfigError, TurnoutError
-from turnout.kafka.compat.patches import mend_reading
-from turnout.kafka.failures import Setback
+from turnout.kafka.compat.fetching import patch_fetcher
+from turnout.kafka.compat.login import collect_hosts, log_in
+from turnout.kafka.failures import RetryableError
 from turnout.kafka.tokens import token_provider
 from turnout.settings import Settings
 
-_PROBE_MS = 5_000
 _LOGIN_ERRORS = (
     errors.SaslAuthenticationFailed,
     errors.AuthenticationFailedError,
@@ -22,7 +20,10 @@ _LOGIN_ERRORS = (
     errors.IllegalSaslStateError,
 )
 
-mend_reading()
+COMMAND_TIMEOUT_SECONDS = 30
+"""How long a command such as `send` or `tail` waits for a broker."""
+
+patch_fetcher()
 
 
 def client_options(settings: Settings) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def client_options(settings: Settings) -> dict[str, Any]:
         "client_id": "turnout",
         "security_protocol": settings.security_protocol,
     }
-    # Going on without what these ask for would leave an operator believing that it is in use.
+    # Unused certificates or logins are refused, or an operator would believe that they are in use.
     if settings.security_protocol.endswith("SSL"):
         options["ssl_context"] = _tls_context(settings)
     elif settings.ssl_ca_file or settings.ssl_cert_file:
@@ -47,34 +48,20 @@ def client_options(settings: Settings) -> dict[str, Any]:
 
 
 async def check_connection(settings: Settings) -> None:
-    """Log in to one broker, or raise with the cause, which aiokafka's clients keep to themselves.
+    """Log in to one broker, or raise with the cause.
 
-    Raises Setback where waiting may help, and TurnoutError for a refused login or certificate.
+    Raises RetryableError where waiting may help, and TurnoutError for a refused login or certificate.
     """
     options = client_options(settings)
     causes = []
     for host, port, _ in collect_hosts(options.pop("bootstrap_servers"), randomize=False):
         try:
-            return await _greet(host, port, options)
+            return await log_in(host, port, options)
         except (OSError, errors.KafkaError) as error:
             if refusal := _refusal(error, settings):
                 raise TurnoutError(f"Cannot use the broker at {host}:{port}: {refusal}") from None
-            causes.append(f"{host}:{port} {_silence(error, settings)}")
-    raise Setback(f"No broker answers: {'; '.join(causes)}.")
-
-
-async def _greet(host: str, port: int, options: dict[str, Any]) -> None:
-    connection = await create_conn(host, port, request_timeout_ms=_PROBE_MS, **options)
-    try:
-        answer = await connection.send(MetadataRequest([]))
-        if not answer.brokers and options.get("sasl_mechanism") == "OAUTHBEARER":
-            # aiokafka takes a complaint about its token for a welcome. The broker then hangs up.
-            try:
-                await connection.send(MetadataRequest([]))
-            except errors.KafkaConnectionError:
-                raise errors.AuthenticationFailedError("the token was not accepted") from None
-    finally:
-        connection.close()
+            causes.append(f"{host}:{port} {_unreachable(error, settings)}")
+    raise RetryableError(f"No broker answers: {'; '.join(causes)}.")
 
 
 def _refusal(error: Exception, settings: Settings) -> str | None:
@@ -90,7 +77,7 @@ def _refusal(error: Exception, settings: Settings) -> str | None:
     return None
 
 
-def _silence(error: Exception, settings: Settings) -> str:
+def _unreachable(error: Exception, settings: Settings) -> str:
     if isinstance(error, TimeoutError):
         return "timed out"
     if isinstance(error, errors.KafkaError | ssl.SSLError | ConnectionResetError):

@@ -1,4 +1,4 @@
-"""Tells the failures that may pass from those that an operator must fix, and words them for a log."""
+"""Tells retryable errors from fatal ones, and describes them for a log."""
 
 import traceback
 from pathlib import Path
@@ -16,14 +16,14 @@ _NEEDED = {
 }
 
 
-class Setback(TurnoutError):
-    """A failure that may pass, so that it is worth starting again from what is committed."""
+class RetryableError(TurnoutError):
+    """A temporary failure: the worker starts again from what is committed."""
 
 
-def lasting(error: Exception) -> TurnoutError | None:
+def fatal_error(error: Exception) -> TurnoutError | None:
     """The error to exit with, if trying again cannot help."""
     if isinstance(error, TurnoutError):
-        return None if isinstance(error, Setback) else error
+        return None if isinstance(error, RetryableError) else error
     if needed := _NEEDED.get(type(error)):
         return TurnoutError(f"Kafka denied access ({error}). The worker's user needs {needed}.")
     return None

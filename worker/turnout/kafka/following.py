@@ -1,7 +1,5 @@
 """Reads a topic's committed records, in no group, for `turnout tail` and the demo."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable
@@ -11,12 +9,11 @@ from aiokafka.errors import KafkaError
 
 from turnout.errors import TurnoutError
 from turnout.kafka.admin import open_admin
-from turnout.kafka.connection import client_options
+from turnout.kafka.connection import COMMAND_TIMEOUT_SECONDS, client_options
 from turnout.kafka.failures import describe
 from turnout.settings import Settings
 
 _POLL_MS = 200
-_PATIENCE = 30
 _METADATA_AGE_MS = 10_000
 
 
@@ -72,13 +69,13 @@ async def _up_to_end(consumer: AIOKafkaConsumer) -> AsyncGenerator[ConsumerRecor
     ends = await consumer.end_offsets(list(consumer.assignment()))
     progressed = time.monotonic()
     while True:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(COMMAND_TIMEOUT_SECONDS):
             unfinished = [
                 partition for partition, end in ends.items() if await consumer.position(partition) < end
             ]
         if not unfinished:
             return
-        if time.monotonic() - progressed > _PATIENCE:
+        if time.monotonic() - progressed > COMMAND_TIMEOUT_SECONDS:
             raise TimeoutError
         for partition, records in (await consumer.getmany(*unfinished, timeout_ms=_POLL_MS)).items():
             for record in records:

@@ -1,7 +1,5 @@
 """Puts records on the turns topic, for `turnout send` and the demo."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -12,12 +10,11 @@ from aiokafka.errors import KafkaError
 
 from turnout.errors import BadTurn, TurnoutError
 from turnout.formats.outgoing import TurnRecord
-from turnout.kafka.connection import client_options
+from turnout.kafka.connection import COMMAND_TIMEOUT_SECONDS, client_options
 from turnout.kafka.failures import describe
 from turnout.kafka.topics import Topic, ensure_topic
 from turnout.settings import Settings
 
-_PATIENCE = 30
 _UNCONFIRMED = 2_000
 _BATCH_OVERHEAD = 100
 _HEADER_OVERHEAD = 10
@@ -50,7 +47,7 @@ class Sender:
     async def flush(self) -> None:
         """Wait until the broker has confirmed every queued record."""
         waiting, self._waiting = self._waiting, []
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(COMMAND_TIMEOUT_SECONDS):
             results = await asyncio.gather(*waiting, return_exceptions=True)
         failures = [result for result in results if isinstance(result, BaseException)]
         self.sent += len(results) - len(failures)

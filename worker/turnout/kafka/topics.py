@@ -1,30 +1,31 @@
-"""The worker's four topics: their names, making them, and checking that they are fit."""
+"""The worker's four topics: their names, making them, and checking that they are usable."""
 
-import asyncio
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
+import stamina
 import structlog
 from aiokafka.errors import UnknownTopicOrPartitionError
 
 from turnout.errors import ConfigError, TurnoutError
 from turnout.formats.dead_letters import HEADER_ROOM
 from turnout.formats.verdicts import MIN_RECORD_BYTES
-from turnout.kafka.admin import Admin, Layout, open_admin
-from turnout.kafka.failures import Setback
+from turnout.kafka.admin import Admin, open_admin
+from turnout.kafka.compat.admin import Layout
+from turnout.kafka.failures import RetryableError
 from turnout.settings import Settings
+from turnout.settings.kafka import MAX_TOPIC_NAME
 
 log = structlog.get_logger()
 
-_MAX_NAME = 249
 _LIMIT = "max.message.bytes"
 _POLICY = "cleanup.policy"
 _USUAL_LIMIT = 1_048_588
 # Only closed segments are compacted, so small ones keep a restore short.
 _STATE_CONFIG = {_POLICY: "compact", "segment.bytes": str(32 * 2**20), "segment.ms": str(3_600_000)}
-_APPEAR_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Topic:
     partitions: int
     max_bytes: int
     compacted: bool
-    """And never deleted by age or size."""
+    """Compacted only: never deleted by age or size."""
     drops_older_keys: bool
 
 
@@ -50,10 +51,10 @@ def state_topic(settings: Settings) -> str:
     """`<turns topic>.state.<group>`, with a digest where that is not a legal name."""
     name = f"{settings.turns_topic}.state.{settings.group}"
     legal = re.sub(r"[^A-Za-z0-9._-]", "-", name)
-    if legal == name and len(name) <= _MAX_NAME:
+    if legal == name and len(name) <= MAX_TOPIC_NAME:
         return name
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12]
-    return f"{legal[: _MAX_NAME - len(digest) - 1]}-{digest}"
+    return f"{legal[: MAX_TOPIC_NAME - len(digest) - 1]}-{digest}"
 
 
 def topic_names(settings: Settings) -> tuple[str, str, str, str]:
@@ -80,12 +81,12 @@ async def check_topics(settings: Settings) -> tuple[list[str], list[str]]:
 
 
 async def prepare_topics(admin: Admin, settings: Settings, *, create: bool) -> Topics:
-    """Grow the state topic to match the turns, and raise TurnoutError unless all four are fit."""
+    """Grow the state topic to match the turns, and raise TurnoutError unless all four are usable."""
     names = topic_names(settings)
     if create:
         await _create_missing(admin, settings, list(names))
     elif missing := set(names) - (await admin.layouts(names)).keys():
-        raise Setback(
+        raise RetryableError(
             f"Deleted while the worker ran: {', '.join(sorted(missing))}. Waiting for it to return."
         )
     found = await _describe_once_there(admin, list(names))
@@ -136,17 +137,14 @@ async def _create_missing(admin: Admin, settings: Settings, names: list[str]) ->
             turns = (await _describe_once_there(admin, [name]))[name]
 
 
+@stamina.retry(on=RetryableError, attempts=None, timeout=10, wait_max=0.1, wait_jitter=0)
 async def _describe_once_there(admin: Admin, names: list[str], partitions: int = 1) -> dict[str, Topic]:
     """Brokers learn of a new topic or partition a moment after it is made."""
-    for _ in range(_APPEAR_SECONDS * 10):
-        layouts = await admin.layouts(names)
-        if all(name in layouts and layouts[name].partitions >= partitions for name in names):
-            try:
-                return await _describe(admin, layouts)
-            except UnknownTopicOrPartitionError:
-                pass
-        await asyncio.sleep(0.1)
-    raise Setback(f"The brokers do not show these topics as they were made: {', '.join(names)}.")
+    layouts = await admin.layouts(names)
+    if all(name in layouts and layouts[name].partitions >= partitions for name in names):
+        with suppress(UnknownTopicOrPartitionError):
+            return await _describe(admin, layouts)
+    raise RetryableError(f"The brokers do not show these topics as they were made: {', '.join(names)}.")
 
 
 async def _describe(admin: Admin, layouts: Mapping[str, Layout]) -> dict[str, Topic]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import product
 from typing import Any, TypeVar, get_args
@@ -19,12 +20,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from turnout.domain.kinds import GUARDS, RELATIONS, ROLES, ROUTES, TIERS, WORK_TYPES
 from turnout.domain.turn import FAILURES, REWRITE_STATUSES, Rewrite
 from turnout.domain.verdict import ClarificationStatus, Verdict
-from turnout.engine.pipeline import Pipeline
+from turnout.engine.pipeline import Outcome, Pipeline
 from turnout.formats import dead_letters
-from turnout.kafka.worker.progress import Progress
-from turnout.kafka.worker.window import Entry
 from turnout.models.client import CALL_OUTCOMES
 from turnout.models.ledger import PURPOSES
+from turnout.observability.progress import Progress
 
 Family = TypeVar("Family", Counter, Histogram)
 
@@ -32,6 +32,18 @@ _NO_WORK = "none"
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10)
 _LONG_SECONDS = (*_SECONDS, 30, 60, 300, 900, 3_600)
 _TENTHS = tuple(tenth / 10 for tenth in range(1, 11))
+
+
+@dataclass(slots=True, kw_only=True)
+class Handled:
+    """What became of one record of the turns topic."""
+
+    timestamp_ms: int = 0
+    outcome: Outcome | None = None
+    dead_reason: str | None = None
+    tombstone: bool = False
+    expired: Sequence[str] = ()
+    """Threads that were forgotten before it was read."""
 
 
 class Metrics:
@@ -87,7 +99,7 @@ class Metrics:
         if pipeline.claude is not None:
             pipeline.claude.on_call = self._called
 
-    def committed(self, entries: Sequence[Entry], seconds: float) -> None:
+    def committed(self, entries: Sequence[Handled], seconds: float) -> None:
         self._transactions["committed"].inc()
         self._commit_time.observe(seconds)
         now_ms = time.time() * 1_000
@@ -118,7 +130,7 @@ class Metrics:
         self._lost.inc(lost_offsets)
 
     def collect(self) -> list[Metric]:
-        return [*self._registry.collect(), *self._standing(), *self._spending()]
+        return [*self._registry.collect(), *self._gauges(), *self._spending()]
 
     def _count_verdict(self, verdict: Verdict) -> None:
         evidence = verdict.evidence
@@ -149,7 +161,7 @@ class Metrics:
         self._calls[purpose, outcome].inc()
         self._call_time[purpose].observe(seconds)
 
-    def _standing(self) -> Iterator[Metric]:
+    def _gauges(self) -> Iterator[Metric]:
         progress, pipeline = self._progress, self._pipeline
         lag = GaugeMetricFamily(
             "turnout_lag", "Offsets of a held partition not yet committed.", labels=["partition"]

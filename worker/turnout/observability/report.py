@@ -1,4 +1,8 @@
-"""What a worker says of itself, and several workers' reports as one."""
+"""A worker's health and metrics, and those of several processes merged.
+
+prometheus-client's multiprocess mode does not fit: it drops the `process_` metrics, cannot remove the lag of
+a partition that has moved, and needs a writable folder.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

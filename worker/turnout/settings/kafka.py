@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
 
+MAX_TOPIC_NAME = 249
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::([0-9]{1,5}))?")
 
 
@@ -19,8 +20,10 @@ def _addresses(value: str) -> str:
 
 
 def _topic(value: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", value) or value in (".", ".."):
-        raise ValueError("a topic's name is 1 to 249 letters, digits, dots, dashes and underscores")
+    if not re.fullmatch(r"[A-Za-z0-9._-]+", value) or len(value) > MAX_TOPIC_NAME or value in (".", ".."):
+        raise ValueError(
+            f"a topic's name is 1 to {MAX_TOPIC_NAME} letters, digits, dots, dashes and underscores"
+        )
     return value
 
 

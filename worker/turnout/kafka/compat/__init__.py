@@ -1,1 +1,1 @@
-"""All that touches aiokafka's private parts."""
+"""All that touches aiokafka's private parts. tests/kafka/test_compat.py fails once a patch can go."""

@@ -10,7 +10,7 @@ from aiokafka.errors import OffsetOutOfRangeError
 
 from turnout.errors import TurnoutError
 from turnout.formats import state
-from turnout.kafka.failures import Setback
+from turnout.kafka.failures import RetryableError
 from turnout.kafka.state.threads import pack
 
 _BATCH = 500
@@ -40,7 +40,7 @@ async def restore(
         try:
             fetched = await reader.getmany(timeout_ms=20, max_records=_BATCH)
         except OffsetOutOfRangeError:
-            raise Setback(f"The state topic {source.topic} was cut short while it was read.") from None
+            raise RetryableError(f"The state topic {source.topic} was cut short while it was read.") from None
         for record in fetched.get(source, ()):
             if record.value is None:
                 latest.pop(record.key, None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from turnout.errors import TurnoutError
 from turnout.formats.state import Position
-from turnout.kafka.admin import GroupOffset
+from turnout.kafka.compat.admin import GroupOffset
 
 OWN_COMMIT = "turnout"
 """The metadata on the worker's offsets. An offset without it was set by an operator."""
@@ -17,7 +17,7 @@ class Resumption:
     offset: int
     warnings: tuple[str, ...] = ()
     rewound: bool = False
-    """Threads that have heard turns from `offset` on must be forgotten."""
+    """Threads that include turns from `offset` on must be forgotten."""
     lost: int = 0
     """Offsets that were deleted before they were read."""
 

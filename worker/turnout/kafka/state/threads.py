@@ -1,7 +1,5 @@
 """One partition's threads in memory: small, since most are idle, and forgotten when long silent."""
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, MutableMapping
 from itertools import islice
@@ -21,7 +19,7 @@ class ThreadStore(MutableMapping[str, Thread]):
 
     def __init__(self, ttl_ms: int) -> None:
         self._ttl_ms = ttl_ms
-        self._last_heard: OrderedDict[str, int] = OrderedDict()
+        self._last_active: OrderedDict[str, int] = OrderedDict()
         self._packed: dict[str, bytes] = {}
         self._unwritten: dict[str, Thread] = {}
         self._decoded: OrderedDict[str, Thread] = OrderedDict()
@@ -34,19 +32,19 @@ class ThreadStore(MutableMapping[str, Thread]):
         self._unwritten[thread_id] = thread
 
     def __delitem__(self, thread_id: str) -> None:
-        del self._last_heard[thread_id]
+        del self._last_active[thread_id]
         for layer in (self._packed, self._unwritten, self._decoded):
             layer.pop(thread_id, None)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._last_heard)
+        return iter(self._last_active)
 
     def __len__(self) -> int:
-        return len(self._last_heard)
+        return len(self._last_active)
 
     def load(self, thread_id: str, time_ms: int, packed: bytes) -> None:
         """Take a restored state. They must come oldest first."""
-        self._last_heard[thread_id] = time_ms
+        self._last_active[thread_id] = time_ms
         self._packed[thread_id] = packed
 
     def written(self, thread_id: str, thread: Thread, encoded: bytes) -> None:
@@ -59,27 +57,27 @@ class ThreadStore(MutableMapping[str, Thread]):
         if len(self._decoded) > _DECODED:
             self._decoded.popitem(last=False)
 
-    def hear(self, thread_id: str | None, time_ms: int, is_busy: Callable[[str], bool]) -> list[str]:
+    def touch(self, thread_id: str | None, time_ms: int, is_busy: Callable[[str], bool]) -> list[str]:
         """Note a turn at `time_ms`, which never goes back. Returns the threads that were forgotten first."""
         horizon = time_ms - self._ttl_ms
         expired = []
-        for other, heard in islice(self._last_heard.items(), _EXPIRE_AT_ONCE):
-            if heard >= horizon:
+        for other, active in islice(self._last_active.items(), _EXPIRE_AT_ONCE):
+            if active >= horizon:
                 break
             if other != thread_id and not is_busy(other):
                 expired.append(other)
         # The turn's own thread is always looked at, so that its context does not depend on the sweep's pace.
         if (
             thread_id is not None
-            and self._last_heard.get(thread_id, horizon) < horizon
+            and self._last_active.get(thread_id, horizon) < horizon
             and not is_busy(thread_id)
         ):
             expired.append(thread_id)
         for other in expired:
             del self[other]
         if thread_id is not None:
-            self._last_heard[thread_id] = time_ms
-            self._last_heard.move_to_end(thread_id)
+            self._last_active[thread_id] = time_ms
+            self._last_active.move_to_end(thread_id)
         return expired
 
 

@@ -27,10 +27,10 @@ log = structlog.get_logger()
 _SLICE_SECONDS = 0.004
 
 
-class Turnstile:
-    """Lets a worker's partitions decide one at a time, in turn, and only while the model has room.
+class Scheduler:
+    """Lets a worker's partitions decide one at a time, in turn, and only while a model call can start.
 
-    The event loop so comes round to heartbeats and commits equally often however many partitions there are,
+    Heartbeats and commits then get the event loop equally often however many partitions there are,
     and a backlog waits in Kafka, not in a queue that would use up its calls' timeouts.
     """
 
@@ -40,7 +40,7 @@ class Turnstile:
         self._lock = asyncio.Lock()
 
     @property
-    def has_room(self) -> bool:
+    def has_capacity(self) -> bool:
         return self._free > 0
 
     def count_calls(self, change: int) -> None:
@@ -48,9 +48,9 @@ class Turnstile:
         self._freed.set()
 
     @asynccontextmanager
-    async def passage(self) -> AsyncIterator[None]:
+    async def time_slice(self) -> AsyncIterator[None]:
         async with self._lock:
-            while not self.has_room:
+            while not self.has_capacity:
                 self._freed.clear()
                 await self._freed.wait()
             yield
@@ -62,27 +62,27 @@ class Intake:
         self,
         pipeline: Pipeline,
         topics: Topics,
-        turnstile: Turnstile,
+        scheduler: Scheduler,
         threads: ThreadStore,
         window: Window,
         time_ms: int,
     ) -> None:
         self._topics = topics
-        self._turnstile = turnstile
+        self._scheduler = scheduler
         self._threads = threads
         self._window = window
         self._time_ms = time_ms
         self._max_age_ms = pipeline.settings.max_turn_age * 1_000
-        self._sequencer = Sequencer(pipeline, threads, stop_cancels=True, count_calls=turnstile.count_calls)
+        self._sequencer = Sequencer(pipeline, threads, stop_cancels=True, count_calls=scheduler.count_calls)
 
     async def admit(self, records: Iterable[ConsumerRecord]) -> None:
         """Waits while too much is in flight."""
-        waiting, window, turnstile = deque(records), self._window, self._turnstile
+        waiting, window, scheduler = deque(records), self._window, self._scheduler
         while waiting:
             await window.until(lambda window: not window.is_full)
-            async with turnstile.passage():
+            async with scheduler.time_slice():
                 now_ms, until = int(time.time() * 1_000), time.monotonic() + _SLICE_SECONDS
-                while waiting and turnstile.has_room and not window.is_full:
+                while waiting and scheduler.has_capacity and not window.is_full:
                     self._admit(waiting.popleft(), now_ms)
                     if time.monotonic() > until:
                         break
@@ -95,11 +95,11 @@ class Intake:
         self._sequencer.cancel()
 
     def _admit(self, record: ConsumerRecord, now_ms: int) -> None:
-        # Held to the clock, so that one stamp from the future cannot expire every thread.
+        # Capped at the clock, so that one timestamp from the future cannot expire every thread.
         self._time_ms = max(self._time_ms, min(record.timestamp, now_ms))
         size = len(record.key or b"") + len(record.value or b"")
         size += sum(len(name) + len(value or b"") for name, value in record.headers)
-        entry = Entry(record.offset + 1, self._time_ms, size, record.timestamp)
+        entry = Entry(record.offset + 1, self._time_ms, size, timestamp_ms=record.timestamp)
         self._window.add(entry)
         try:
             if record.value is None:
@@ -119,7 +119,7 @@ class Intake:
             record.value, key=record.key, headers=record.headers, source=source, timestamp_ms=record.timestamp
         )
         speaker = turn.thread_id if turn.role in ("user", "assistant") else None
-        entry.expired = self._threads.hear(speaker, self._time_ms, self._sequencer.is_busy)
+        entry.expired = self._threads.touch(speaker, self._time_ms, self._sequencer.is_busy)
         return self._sequencer.submit(turn, overdue=self._is_overdue(turn, now_ms))
 
     def _is_overdue(self, turn: Turn, now_ms: int) -> bool:

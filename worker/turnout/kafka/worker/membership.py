@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
-from turnout.kafka.compat.tasks import running
+from turnout.kafka.compat.shutdown import running
 from turnout.kafka.connection import client_options
 from turnout.settings import Settings
 

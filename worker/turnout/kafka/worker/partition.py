@@ -13,20 +13,22 @@ from aiokafka.errors import OffsetOutOfRangeError
 from turnout.engine.pipeline import Pipeline
 from turnout.errors import TurnoutError
 from turnout.formats.state import Position
-from turnout.kafka.admin import REQUEST_TIMEOUT_MS, Admin
-from turnout.kafka.compat.tasks import race, running
+from turnout.kafka.admin import Admin
+from turnout.kafka.compat.admin import REQUEST_TIMEOUT_MS
+from turnout.kafka.compat.shutdown import running
 from turnout.kafka.connection import client_options
-from turnout.kafka.failures import Setback
+from turnout.kafka.failures import RetryableError
 from turnout.kafka.state.restore import Restored, restore
 from turnout.kafka.state.resume import Resumption, resume
 from turnout.kafka.state.threads import ThreadStore
+from turnout.kafka.tasks import race
 from turnout.kafka.topics import Topics
 from turnout.kafka.worker.changes import changes
-from turnout.kafka.worker.intake import Intake, Turnstile
-from turnout.kafka.worker.progress import Progress
+from turnout.kafka.worker.intake import Intake, Scheduler
 from turnout.kafka.worker.transaction import Writer
 from turnout.kafka.worker.window import Window
 from turnout.observability.metrics import Metrics
+from turnout.observability.progress import Progress
 from turnout.settings import Settings
 
 log = structlog.get_logger()
@@ -47,7 +49,7 @@ class Shared:
     progress: Progress
     admin: Admin
     topics: Topics
-    turnstile: Turnstile
+    scheduler: Scheduler
 
 
 class Partition:
@@ -66,7 +68,7 @@ class Partition:
     async def run(self, ending: asyncio.Event) -> None:
         """Work until `ending`, then commit what is under way. After an exception, nothing here is reused."""
         async with AsyncExitStack() as clients:
-            opened = await race(self._open(clients), _nothing_after(ending))
+            opened = await race(self._open(clients), _wait_for(ending))
             if opened is not None:
                 intake, window = opened
                 clients.callback(intake.abandon)
@@ -81,14 +83,14 @@ class Partition:
         await self._writer.learn_topics((topics.dispatch.name, topics.dead.name, topics.state.name))
         state = TopicPartition(topics.state.name, self.number)
         restored = await restore(
-            self._reader, state, *await shared.admin.bounds(state), shared.progress.stirred
+            self._reader, state, *await shared.admin.bounds(state), shared.progress.restore_advanced
         )
         resumption = await self._resumption(restored.position)
         forgotten = self._load(restored, resumption)
 
         time_ms = restored.position.time_ms if restored.position else 0
         window = Window(resumption.offset, self._settings.max_in_flight)
-        intake = Intake(shared.pipeline, topics, shared.turnstile, self._threads, window, time_ms)
+        intake = Intake(shared.pipeline, topics, shared.scheduler, self._threads, window, time_ms)
         if resumption.warnings or restored.position is None:
             intake.skip_to(resumption.offset, forgotten)
         self._reader.assign([self._source])
@@ -119,7 +121,7 @@ class Partition:
         return resumption
 
     def _load(self, restored: Restored, resumption: Resumption) -> list[str]:
-        """Returns the threads that were left out, for having heard turns that are to be read again."""
+        """Returns the threads that were left out, because they include turns that are to be read again."""
         forgotten = []
         for thread_id, stored in sorted(restored.threads.items(), key=lambda item: item[1].time_ms):
             if resumption.rewound and stored.offset >= resumption.offset:
@@ -129,7 +131,7 @@ class Partition:
         return forgotten
 
     async def _feed(self, intake: Intake, window: Window, ending: asyncio.Event) -> None:
-        await race(self._read(intake, window), _nothing_after(ending))
+        await race(self._read(intake, window), _wait_for(ending))
         window.close()
         await asyncio.sleep(DRAIN_SECONDS)  # what is left then is for the next owner to decide
 
@@ -138,7 +140,7 @@ class Partition:
             try:
                 fetched = await self._reader.getmany(timeout_ms=_POLL_MS, max_records=_POLL_RECORDS)
             except OffsetOutOfRangeError:
-                raise Setback(
+                raise RetryableError(
                     f"Partition {self.number} no longer holds offset {window.next_offset}."
                 ) from None
             window.set_behind(bool(fetched))
@@ -185,5 +187,5 @@ async def _wait(window: Window, condition: Callable[[Window], bool], at_most: fl
                 await window.until(condition)
 
 
-async def _nothing_after(event: asyncio.Event) -> None:
+async def _wait_for(event: asyncio.Event) -> None:
     await event.wait()

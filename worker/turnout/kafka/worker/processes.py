@@ -14,8 +14,8 @@ from multiprocessing.connection import Connection
 import structlog
 
 from turnout.errors import TurnoutError
-from turnout.kafka.compat.tasks import race
-from turnout.kafka.worker.supervisor import Worker
+from turnout.kafka.tasks import race
+from turnout.kafka.worker.worker import Worker
 from turnout.observability.logs import configure_logging
 from turnout.observability.report import Report, combine
 from turnout.settings import Settings
@@ -68,8 +68,8 @@ class _Child:
             self._answer = asyncio.get_running_loop().run_in_executor(self._asking, self._ask)
         has_answered = bool(self._last.metrics)
         try:
-            patience = _REPLY_SECONDS if has_answered else 0.2  # it may still be starting
-            self._last = await asyncio.wait_for(asyncio.shield(self._answer), patience)
+            timeout = _REPLY_SECONDS if has_answered else 0.2  # it may still be starting
+            self._last = await asyncio.wait_for(asyncio.shield(self._answer), timeout)
         except (TimeoutError, EOFError, OSError):
             return Report(ready=False, healthy=not has_answered, metrics=self._last.metrics)
         return self._last

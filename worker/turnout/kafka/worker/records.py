@@ -1,25 +1,22 @@
 """The records that the worker writes: where each goes, and how it is made to fit there."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from aiokafka import ConsumerRecord
 from aiokafka.partitioner import murmur2
-from aiokafka.record.default_records import DefaultRecordBatch, DefaultRecordBatchBuilder
 
 from turnout.domain.turn import Source
 from turnout.domain.verdict import Verdict
 from turnout.formats import dead_letters
 from turnout.formats.dead_letters import Header
 from turnout.formats.verdicts import encode_verdict, verdict_headers
+from turnout.kafka.compat.batches import batch_of_one, built_size
 from turnout.kafka.topics import Topic
 
-CODEC = DefaultRecordBatch.CODEC_ZSTD
 _VERDICT_OVERHEAD = 4_096  # its key and headers, and the batch around it
-_STAMP_ROOM = 64  # a timestamp compresses a little differently each time
+_TIMESTAMP_MARGIN = 64  # a timestamp compresses a little differently each time
 _KEPT_KEY_BYTES = 1_024
 
 
@@ -30,7 +27,7 @@ class Outgoing(NamedTuple):
     value: bytes | None
     headers: Sequence[Header] = ()
     compress: bool = False
-    """It fits only so."""
+    """Set where the record is over the topic's size limit unless it is compressed."""
 
 
 def verdict_record(verdict: Verdict, turn: ConsumerRecord, topic: Topic) -> Outgoing:
@@ -47,21 +44,15 @@ def dead_letter(record: ConsumerRecord, reason: str, message: str, topic: Topic)
     added = dead_letters.dead_letter_headers(reason, message, source, record.timestamp)
     headers = [*record.headers, *added]
     whole = Outgoing(topic.name, record.partition % topic.partitions, record.key, record.value, headers)
-    if _size(whole, DefaultRecordBatch.CODEC_NONE) <= topic.max_bytes:
-        return whole
-    if _size(whole, CODEC) + _STAMP_ROOM <= topic.max_bytes:
-        return whole._replace(compress=True)
+    for compress, margin in ((False, 0), (True, _TIMESTAMP_MARGIN)):
+        batch = batch_of_one(record.key, record.value, headers, compress=compress)
+        if built_size(batch) + margin <= topic.max_bytes:
+            return whole._replace(compress=compress)
     return whole._replace(
         key=record.key and record.key[:_KEPT_KEY_BYTES],
         value=record.value[: topic.max_bytes - _KEPT_KEY_BYTES - dead_letters.HEADER_ROOM],
         headers=[*added, (dead_letters.TRUNCATED, b"true")],
     )
-
-
-def _size(record: Outgoing, codec: int) -> int:
-    batch = DefaultRecordBatchBuilder(2, codec, 1, -1, -1, 0, batch_size=0)
-    batch.append(0, None, record.key, record.value, list(record.headers))
-    return len(batch.build())
 
 
 @lru_cache(maxsize=4_096)

@@ -4,7 +4,7 @@ import asyncio
 import signal
 
 from turnout.kafka.worker.processes import Supervisor
-from turnout.kafka.worker.supervisor import Worker
+from turnout.kafka.worker.worker import Worker
 from turnout.observability.endpoints import serving
 from turnout.settings import Settings
 

@@ -1,4 +1,4 @@
-"""One stay in the group. Any failure ends it, and with it every producer and all that is in memory."""
+"""One period in the group. Any failure ends it, and with it every producer and all that is in memory."""
 
 import asyncio
 from typing import NoReturn
@@ -9,18 +9,18 @@ from aiokafka.errors import KafkaError
 
 from turnout.engine.pipeline import Pipeline
 from turnout.kafka.admin import Admin
-from turnout.kafka.compat.tasks import race
-from turnout.kafka.failures import Setback, describe, lasting
+from turnout.kafka.failures import RetryableError, describe, fatal_error
+from turnout.kafka.tasks import race
 from turnout.kafka.topics import Topics, prepare_topics
-from turnout.kafka.worker.intake import Turnstile
+from turnout.kafka.worker.intake import Scheduler
 from turnout.kafka.worker.membership import Assignment, Membership
 from turnout.kafka.worker.partition import Partition, Shared
-from turnout.kafka.worker.progress import Progress
 from turnout.observability.metrics import Metrics
+from turnout.observability.progress import Progress
 
 log = structlog.get_logger()
 
-_SURVEY_SECONDS = 1
+_MONITOR_SECONDS = 1
 
 
 class Session:
@@ -59,14 +59,14 @@ class Session:
         if not isinstance(topics, Topics):
             return
         if any(number >= topics.turns.partitions for number in assignment.partitions):
-            raise Setback(f"The brokers do not agree yet on the partitions of {topics.turns.name}.")
+            raise RetryableError(f"The brokers do not agree yet on the partitions of {topics.turns.name}.")
         if topics.turns.partitions > (self._partitions_before or topics.turns.partitions):
             log.warning("Partitions were added. Threads that move to another partition lose their context.")
         self._partitions_before = topics.turns.partitions
         self._progress.assigned(assignment.partitions)
-        turnstile = Turnstile(self._settings.model_concurrency)
-        shared = Shared(self._pipeline, self._metrics, self._progress, self._admin, topics, turnstile)
-        await race(self._run_partitions(assignment, shared), self._survey(assignment, topics))
+        scheduler = Scheduler(self._settings.model_concurrency)
+        shared = Shared(self._pipeline, self._metrics, self._progress, self._admin, topics, scheduler)
+        await race(self._run_partitions(assignment, shared), self._monitor(assignment, topics))
 
     async def _run_partitions(self, assignment: Assignment, shared: Shared) -> None:
         try:
@@ -74,7 +74,7 @@ class Session:
                 for number in assignment.partitions:
                     partitions.create_task(Partition(number, shared).run(assignment.ending))
         except* Exception as failures:
-            raise max(failures.exceptions, key=lambda failure: lasting(failure) is not None) from None
+            raise max(failures.exceptions, key=lambda failure: fatal_error(failure) is not None) from None
         await assignment.ending.wait()  # a worker may hold no partition
 
     async def _end_when_stopping(self, assignment: Assignment) -> None:
@@ -83,7 +83,7 @@ class Session:
         assignment.ending.set()
         await assignment.released.wait()
 
-    async def _survey(self, assignment: Assignment, topics: Topics) -> NoReturn:
+    async def _monitor(self, assignment: Assignment, topics: Topics) -> NoReturn:
         """Measure lag, and notice a topic that is deleted or made again."""
         known = {topic.name: topic.id for topic in (topics.turns, topics.dispatch, topics.dead, topics.state)}
         sources = [TopicPartition(topics.turns.name, number) for number in assignment.partitions]
@@ -91,19 +91,19 @@ class Session:
             try:
                 found = await self._admin.layouts(known)
                 if gone := [name for name in known if name not in found or found[name].id != known[name]]:
-                    raise Setback(f"Deleted while the worker ran: {', '.join(gone)}.")
-                self._progress.surveyed(
+                    raise RetryableError(f"Deleted while the worker ran: {', '.join(gone)}.")
+                self._progress.ends_measured(
                     {source.partition: await self._admin.readable_end(source) for source in sources}
                 )
             except KafkaError as error:
-                self._progress.blinded()
+                self._progress.lost_contact()
                 log.warning("Cannot measure the lag.", cause=describe(error))
-            await asyncio.sleep(_SURVEY_SECONDS)
+            await asyncio.sleep(_MONITOR_SECONDS)
 
     async def _give_up_if_stalled(self) -> NoReturn:
         """The last resort, for a client that hangs without failing. Each session gets the full time."""
         await asyncio.sleep(self._settings.stall_timeout)
         while True:
             if self._progress.is_stalled:
-                raise Setback(f"No progress for {self._progress.stuck_seconds:.0f} seconds.")
-            await asyncio.sleep(_SURVEY_SECONDS)
+                raise RetryableError(f"No progress for {self._progress.stuck_seconds:.0f} seconds.")
+            await asyncio.sleep(_MONITOR_SECONDS)

@@ -7,15 +7,15 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition
-from aiokafka.producer.message_accumulator import BatchBuilder
 from aiokafka.structs import OffsetAndMetadata
 
 from turnout.formats.verdicts import MIN_RECORD_BYTES
-from turnout.kafka.admin import REQUEST_TIMEOUT_MS
+from turnout.kafka.compat.admin import REQUEST_TIMEOUT_MS
+from turnout.kafka.compat.batches import BatchBuilder, batch_of_one
 from turnout.kafka.connection import client_options
 from turnout.kafka.state.resume import OWN_COMMIT
 from turnout.kafka.topics import state_topic
-from turnout.kafka.worker.records import CODEC, Outgoing
+from turnout.kafka.worker.records import Outgoing
 from turnout.settings import Settings
 
 TIMEOUT_SECONDS = 10
@@ -39,28 +39,28 @@ class Writer:
         """After any exception the outcome is unknown, and this writer must not be used again."""
         async with asyncio.timeout(TIMEOUT_SECONDS):
             await self.begin()
-            receipts = await self.send(records)
+            acks = await self.send(records)
             await self.add_offset(next_offset)
-            await self.confirm(receipts)
+            await self.confirm(acks)
             await self.end()
 
     async def begin(self) -> None:
         await self.producer.begin_transaction()
 
     async def send(self, records: Iterable[Outgoing]) -> list[asyncio.Future[Any]]:
-        receipts = []
+        acks = []
         for (topic, partition), batch in self._batches(records):
-            receipts.append(await self.producer.send_batch(batch, topic, partition=partition))
-        return receipts
+            acks.append(await self.producer.send_batch(batch, topic, partition=partition))
+        return acks
 
     async def add_offset(self, next_offset: int) -> None:
         offsets = {self._source: OffsetAndMetadata(next_offset, OWN_COMMIT)}
         await self.producer.send_offsets_to_transaction(offsets, self._group)
 
-    async def confirm(self, receipts: list[asyncio.Future[Any]]) -> None:
+    async def confirm(self, acks: list[asyncio.Future[Any]]) -> None:
         """aiokafka would commit the offset even if a send had failed."""
-        for receipt in receipts:
-            await receipt
+        for ack in acks:
+            await ack
 
     async def end(self) -> None:
         await self.producer.commit_transaction()
@@ -75,9 +75,7 @@ class Writer:
         for record in records:
             queue = batches[record.topic, record.partition]
             if record.compress:
-                queue.append(BatchBuilder(0, CODEC, is_transactional=1))
-                _append(queue[-1], record)
-                queue[-1].close()
+                queue.append(batch_of_one(record.key, record.value, record.headers, compress=True))
             elif not (queue and _append(queue[-1], record)):
                 queue.append(self.producer.create_batch())
                 _append(queue[-1], record)  # an empty batch takes a record of any size

@@ -1,34 +1,27 @@
-"""A partition's records between reading and committing. They finish in any order, and leave in theirs."""
+"""A partition's records until they are committed. They finish in any order, and leave in offset order."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from turnout.engine.pipeline import Outcome
 from turnout.kafka.worker.records import Outgoing
+from turnout.observability.metrics import Handled
 
 MAX_BYTES = 8 * 2**20
 
 
 @dataclass(slots=True)
-class Entry:
+class Entry(Handled):
     """One record, or a stretch of offsets that holds none, and all that must commit with it."""
 
     next_offset: int
     time_ms: int
     """The partition's record time."""
     size: int = 0
-    timestamp_ms: int = 0
-    """The record's own."""
-    expired: Sequence[str] = ()
-    """Threads that were forgotten before this record was read."""
-    outcome: Outcome | None = None
     output: Outgoing | None = None
-    dead_reason: str | None = None
-    tombstone: bool = False
     finished: bool = False
 
 

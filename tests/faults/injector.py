@@ -1,4 +1,4 @@
-"""`turnout run`, with a tripwire in its commit that the suite arms while it runs.
+"""`turnout run`, with a fault injector in its commit that the suite arms while it runs.
 
 An order is a file in the working folder. The next transaction that holds a verdict takes it, and the
 action follows the named step. What happened goes into the log, as the evidence that it did.
@@ -30,7 +30,7 @@ def note(event, **fields):
 
 
 async def kill(writer, records):
-    note("tripped")
+    note("injected")
     os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -38,7 +38,7 @@ async def freeze(writer, records):
     """Its timers stand still too, as in a paused virtual machine, so only the brokers can stop it."""
     loop = asyncio.get_running_loop()
     clock, before = loop.time, loop.time()
-    note("tripped")
+    note("injected")
     os.kill(os.getpid(), signal.SIGSTOP)
     frozen = clock() - before
     loop.time = lambda: clock() - frozen
@@ -53,28 +53,28 @@ async def hold(writer, records):
         "group coordinator": coordinators.get(CoordinationType.GROUP),
         "state leader": client.cluster.leader_for_partition(state),
     }
-    note("tripped", brokers=brokers)
+    note("injected", brokers=brokers)
     while not RELEASE.exists():  # noqa: ASYNC110, ASYNC240 (another process makes it)
         await asyncio.sleep(0.02)
     note("released")
 
 
-def cutting(*, delivers, mends=False):
-    """The line fails on every request to commit: after the broker has it, or before."""
+def cutting(*, delivers, recovers=False):
+    """The connection fails on every request to commit: after the broker has it, or before."""
 
     async def cut(writer, records):
         client = writer.producer.client
         send = client.send
 
         async def failing_send(node_id, request, **options):
-            if not isinstance(request, EndTxnRequest) or (mends and writer.has_failed):
+            if not isinstance(request, EndTxnRequest) or (recovers and writer.has_failed):
                 return await send(node_id, request, **options)
             if delivers:
                 await send(node_id, request, **options)
             if not writer.is_cut:
                 writer.is_cut = True
-                note("tripped")
-            raise KafkaConnectionError("the line was cut")
+                note("injected")
+            raise KafkaConnectionError("the connection was cut")
 
         client.send = failing_send
 
@@ -87,11 +87,11 @@ ACTIONS = {
     "hold": hold,
     "lose the answer": cutting(delivers=True),
     "lose the request": cutting(delivers=False),
-    "delay the request": cutting(delivers=False, mends=True),
+    "delay the request": cutting(delivers=False, recovers=True),
 }
 
 
-def lay_tripwire():
+def install():
     commit = Writer.commit
 
     async def watched_commit(self, records, next_offset):
@@ -108,7 +108,7 @@ def lay_tripwire():
     Writer.armed, Writer.is_cut, Writer.has_failed = None, False, False
     Writer.commit = watched_commit
     for step in STEPS:
-        setattr(Writer, step, _tripping(step, getattr(Writer, step)))
+        setattr(Writer, step, _injecting(step, getattr(Writer, step)))
 
 
 def _take_order():
@@ -120,8 +120,8 @@ def _take_order():
     return order
 
 
-def _tripping(step, perform):
-    async def perform_and_trip(self, *arguments):
+def _injecting(step, perform):
+    async def perform_and_inject(self, *arguments):
         result = await perform(self, *arguments)
         if self.armed and self.armed[0] == step:
             (_, action, records), self.armed = self.armed, None
@@ -130,7 +130,7 @@ def _tripping(step, perform):
             await action(self, records)
         return result
 
-    return perform_and_trip
+    return perform_and_inject
 
 
 def end_with_parent():
@@ -145,5 +145,5 @@ if __name__ == "__main__":
     threading.Thread(target=end_with_parent, daemon=True).start()
     if "--no-transactions" in sys.argv:
         turn_transactions_off()
-    lay_tripwire()
+    install()
     main(["run"])

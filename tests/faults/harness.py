@@ -34,7 +34,7 @@ async def until(condition, otherwise, seconds=_RECOVERY_SECONDS):
 
 
 @dataclass
-class Stage:
+class Harness:
     cluster: Cluster
     provider: MessagesApi
     fleet: Fleet
@@ -58,12 +58,12 @@ class Stage:
         ends = dict(self.load.ends)
         await until(lambda: not self.tail.backlog(ends), Stuck("The verdicts did not catch up."))
 
-    async def trip(self, member, step, action):
+    async def inject(self, member, step, action):
         """Have `action` follow `step` of the member's next transaction. Returns the log's line on it."""
         mark = member.mark()
         member.arm(step, action)
         try:
-            lines = await until(lambda: member.since(mark, "tripped"), Missed("no transaction came"), 20)
+            lines = await until(lambda: member.since(mark, "injected"), Missed("no transaction came"), 20)
         except Missed:
             member.disarm()
             raise

@@ -1,17 +1,25 @@
-"""Version 10 of Kafka's Metadata request, which aiokafka lacks.
+"""Upstream faults: Metadata requests let the broker create a topic, and stop short of version 10.
 
-It is the first to give a topic's id, and only that tells a topic from an earlier one of the same name.
+Version 10 gives a topic's id, and only that tells a topic from an earlier one of the same name.
 """
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
+from aiokafka import client
 from aiokafka.protocol.api import Request, RequestStruct, Response
+from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.protocol.types import Boolean, CompactArray, CompactString, Int16, Int32, Int64, Schema
 
 _TEXT = CompactString("utf-8")
 _NODES = CompactArray(Int32)
 _ID = (("id_high", Int64), ("id_low", Int64))
+
+
+def forbid_auto_creation() -> None:
+    """Else asking about a deleted topic would bring it back at once, with the broker's defaults."""
+    client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
 class _Response(Response):  # type: ignore[misc]

@@ -12,20 +12,20 @@ from aiokafka.errors import KafkaError
 from turnout.engine.pipeline import Pipeline
 from turnout.errors import TurnoutError
 from turnout.kafka.admin import Admin, open_admin
-from turnout.kafka.compat.patches import forbid_auto_creation
-from turnout.kafka.compat.tasks import race
+from turnout.kafka.compat.metadata import forbid_auto_creation
 from turnout.kafka.connection import client_options
-from turnout.kafka.failures import describe, lasting
+from turnout.kafka.failures import describe, fatal_error
+from turnout.kafka.tasks import race
 from turnout.kafka.topics import prepare_topics, topic_names, warn_of_other_groups
-from turnout.kafka.worker.progress import Progress
 from turnout.kafka.worker.session import Session
 from turnout.observability.metrics import Metrics
+from turnout.observability.progress import Progress
 from turnout.observability.report import Report
 from turnout.settings import Settings
 
 log = structlog.get_logger()
 
-_LEAST_PAUSE, _MOST_PAUSE = 0.2, 5.0
+_MIN_BACKOFF, _MAX_BACKOFF = 0.2, 5.0
 
 
 class Worker:
@@ -48,7 +48,7 @@ class Worker:
 
     async def run(self, stopping: asyncio.Event) -> None:
         """Raises TurnoutError, with the cause, when it cannot go on."""
-        self._settle_in()
+        self._configure_process()
         try:
             while not stopping.is_set():
                 try:
@@ -73,7 +73,7 @@ class Worker:
         self._has_started = True
 
     async def _recover(self, error: Exception, stopping: asyncio.Event) -> None:
-        if fatal := lasting(error):
+        if fatal := fatal_error(error):
             raise fatal from None
         stuck = self._progress.stuck_seconds
         if stuck > self._settings.recovery_timeout:
@@ -85,15 +85,15 @@ class Worker:
             log.warning("Starting again from what is committed.", cause=describe(error))
         else:
             log.warning("Waiting for Kafka.", cause=describe(error))
-        pause = min(max(stuck / 10, _LEAST_PAUSE), _MOST_PAUSE) * random.uniform(0.5, 1)
+        pause = min(max(stuck / 10, _MIN_BACKOFF), _MAX_BACKOFF) * random.uniform(0.5, 1)
         await race(asyncio.sleep(pause), stopping.wait())
 
-    def _settle_in(self) -> None:
+    def _configure_process(self) -> None:
         forbid_auto_creation()
         if self._settings.log_level != "debug":
             # It logs every retry, many a second in an outage. The worker reports the ones that matter.
             logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-        asyncio.get_running_loop().set_exception_handler(_log_stray)
+        asyncio.get_running_loop().set_exception_handler(_log_task_error)
         gc.freeze()  # the libraries and the rules need never be scanned again
         pipeline = self._pipeline
         log.info("Starting.", brokers=self._settings.bootstrap_servers, model=pipeline.claude is not None)
@@ -103,7 +103,7 @@ class Worker:
             )
 
 
-def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+def _log_task_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """asyncio's own handler would log the task, with its arguments and result."""
     error = context.get("exception")
     if error is None or isinstance(error, KafkaError | OSError):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from turnout.kafka.worker.progress import Progress
+from turnout.observability.progress import Progress
 
 
 class Clock:
@@ -21,7 +21,7 @@ def take_over(progress, end):
     progress.assigned([0])
     assert not progress.is_ready
     progress.advanced(0, 0, 0, by_commit=False)
-    progress.surveyed({0: end})
+    progress.ends_measured({0: end})
     assert progress.is_ready
 
 
@@ -29,7 +29,7 @@ def test_an_idle_worker_is_not_stalled_nor_is_one_that_works_through_a_backlog(c
     progress = Progress(60, clock)
     take_over(progress, end=0)
     clock.now += 1_000
-    progress.surveyed({0: 100})
+    progress.ends_measured({0: 100})
     for offset in range(1, 5):
         clock.now += 50
         assert not progress.is_stalled
@@ -52,9 +52,9 @@ def test_a_long_restore_that_moves_is_not_a_stall(clock):
     progress.assigned([0])
     for _ in range(4):
         clock.now += 50
-        progress.surveyed({0: 5})
+        progress.ends_measured({0: 5})
         assert not progress.is_stalled
-        progress.stirred()
+        progress.restore_advanced()
 
 
 def test_a_stall_ends_when_its_partition_goes_to_another_worker(clock):
@@ -63,6 +63,6 @@ def test_a_stall_ends_when_its_partition_goes_to_another_worker(clock):
     clock.now += 100
     progress.released()
     progress.assigned([])
-    progress.surveyed({})
+    progress.ends_measured({})
     assert progress.is_ready
     assert not progress.is_stalled

@@ -1,12 +1,11 @@
-"""Workarounds for aiokafka 0.15, each with a test in tests/kafka that fails without it."""
+"""Upstream faults that stop a consumer for good: it raises on the empty control batch that compaction can
+leave (KAFKA-7467), and on a header key that is not UTF-8.
+"""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from aiokafka import client
 from aiokafka.consumer import fetcher
-from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from aiokafka.record.default_records import _DefaultRecordBatchPy
 from aiokafka.record.memory_records import MemoryRecords
@@ -14,15 +13,10 @@ from aiokafka.record.memory_records import MemoryRecords
 _LENGTH_AT, _LENGTH_END = 8, 12
 
 
-def mend_reading() -> None:
-    """Let every consumer in this process read past two things that would stop it for good."""
+def patch_fetcher() -> None:
+    """Applies to every consumer in this process."""
     fetcher.MemoryRecords = _Fetched
     fetcher.PartitionRecords = _PartitionRecords
-
-
-def forbid_auto_creation() -> None:
-    """Else asking about a deleted topic would bring it back at once, with the broker's defaults."""
-    client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
 class _Fetched:
@@ -40,7 +34,6 @@ class _PartitionRecords(fetcher.PartitionRecords):  # type: ignore[misc]
     _records: Any
 
     def _contains_abort_marker(self, next_batch: Iterator[Any]) -> bool:
-        # Compaction can leave a control batch with no record in it (KAFKA-7467).
         marker = next(next_batch, None)
         return marker is not None and ControlRecord.parse(marker.key) == ABORT_MARKER
 
