@@ -14,10 +14,10 @@ help: ## List these targets
 		printf 'make %-12s %s\n' "$$name" "$$text"; done
 
 setup: .venv/.has-dev ## Make .venv, and fetch SWI-Prolog and Kafka
-	$(BIN)/turnout setup
+	@$(BIN)/turnout setup
 
 demo: setup ## Run a sample conversation through a real broker and worker
-	$(BIN)/turnout demo
+	@$(BIN)/turnout demo
 
 test: lint ## Run every check and test
 	$(BIN)/pytest
@@ -43,7 +43,8 @@ constraints: | $(BIN)/pip ## Pin the newest versions that pyproject.toml allows
 
 # One stamp for each extra that has been installed.
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) install --constraint constraints.txt --editable '.[$*]'
+	@echo "Installing Python packages into .venv, which takes a few minutes the first time ..." >&2
+	@$(PIP) install --quiet --constraint constraints.txt --editable '.[$*]'
 	@touch $@
 
 $(BIN)/pip:

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from bench import ROOT
-from turnout.devtools.broker.process import Tethered
+from turnout.devtools.broker.process import ChildProcess
 from turnout.errors import TurnoutError
 
 _CORES = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
@@ -45,8 +45,8 @@ class Child:
     ) -> None:
         self.name = name
         assignments = [f"{key}={value}" for key, value in (variables or {}).items()]
-        self._tethered = Tethered(["env", *assignments, *command], folder, folder / "log")
-        self._process = psutil.Process(self._tethered.pid)
+        self._process = ChildProcess(["env", *assignments, *command], folder, folder / "log")
+        self._process = psutil.Process(self._process.pid)
 
     @property
     def cpu_seconds(self) -> float:
@@ -65,15 +65,15 @@ class Child:
         """Returns the most megabytes that it was seen to hold meanwhile."""
         deadline, most = time.monotonic() + _PATIENCE_SECONDS, 0.0
         while True:
-            if self._tethered.exit_status() is not None or time.monotonic() > deadline:
-                raise TurnoutError(f"{self.name} ended or got stuck.{self._tethered.last_words()}")
+            if self._process.exit_status() is not None or time.monotonic() > deadline:
+                raise TurnoutError(f"{self.name} ended or got stuck.{self._process.last_errors()}")
             most = max(most, self.megabytes)
             if await condition():
                 return most
             await asyncio.sleep(every_seconds)
 
     def end(self, *, gently: bool = False) -> None:
-        self._tethered.end(_STOP_SECONDS if gently else 0)
+        self._process.stop(_STOP_SECONDS if gently else 0)
 
 
 def _pin(cores: Sequence[int]) -> None:

@@ -98,14 +98,14 @@ def test_a_mended_dead_letter_goes_back_once_with_its_key_and_headers(live):
                 await producer.send_and_wait(live["turns_topic"], value, thread.encode(), headers=headers)
 
     asyncio.run(produce())
-    mendable, binary = parsed(tail(live, thread, 2, "--dead", "--json"))
-    assert (mendable["dead_letter"]["reason"], binary["value_base64"]) == ("no_text", "//79")
+    fixable, binary = parsed(tail(live, thread, 2, "--dead", "--json"))
+    assert (fixable["dead_letter"]["reason"], binary["value_base64"]) == ("no_text", "//79")
     assert "dead letter no_text" in turnout("tail", "--dead", "--no-follow", **live).stdout
-    mendable["value"] = {"text": mendable["value"]["message"]}
+    fixable["value"] = {"text": fixable["value"]["message"]}
     result = turnout(
         "send",
         "-",
-        stdin=json_lines([mendable, mendable, binary, {"thread_id": thread, "text": "stop"}]),
+        stdin=json_lines([fixable, fixable, binary, {"thread_id": thread, "text": "stop"}]),
         **live,
     )
     assert result.exit_code == 3
@@ -113,7 +113,7 @@ def test_a_mended_dead_letter_goes_back_once_with_its_key_and_headers(live):
     assert [verdict["route"] for verdict in parsed(tail(live, thread, 2, "--json"))] == ["dispatch", "stop"]
     revived = [record for record in records_on(live, "turns_topic") if record.key == thread.encode()][2]
     assert list(revived.headers) == headers
-    assert sent_at_ms(read_turn(revived.value)) == mendable["dead_letter"]["timestamp"]
+    assert sent_at_ms(read_turn(revived.value)) == fixable["dead_letter"]["timestamp"]
 
 
 def test_send_keys_by_thread_keeps_unknown_fields_and_names_what_it_leaves_out(idle):

@@ -10,7 +10,8 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 
 from tests.support.brokers import PATIENCE, create_topic, read_committed, unique, write
-from turnout.devtools.broker import Broker, Cluster, free_port
+from tests.support.cluster import Cluster, SecuredBroker
+from turnout.devtools.broker import Broker, free_port
 from turnout.devtools.broker.config import properties_file
 from turnout.errors import TurnoutError
 
@@ -43,7 +44,7 @@ async def test_a_transaction_left_open_is_aborted_and_frees_its_readers(broker):
 
 async def test_an_extra_listener_checks_passwords_and_outlives_the_thread_that_started_it():
     login = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
-    broker = Broker(
+    broker = SecuredBroker(
         listeners={"LOGIN": "SASL_PLAINTEXT"},
         scram_users={"ada": "right"},
         properties={

@@ -9,8 +9,8 @@ from tests.faults.load import Load
 from tests.faults.report import Report
 from tests.faults.tail import Tail
 from tests.faults.topics import PARTITIONS
+from tests.support.cluster import Cluster
 from tests.support.messages_api import MessagesApi
-from turnout.devtools.broker import Cluster
 
 _RECOVERY_SECONDS = 120
 

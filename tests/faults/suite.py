@@ -14,9 +14,9 @@ from tests.faults.report import Report
 from tests.faults.schedule import ROUND, schedule
 from tests.faults.tail import Tail
 from tests.faults.topics import check, create_topics
+from tests.support.cluster import Cluster
 from tests.support.messages_api import MessagesApi
 from tests.support.worker import Deployment
-from turnout.devtools.broker import Cluster
 
 _ATTEMPTS = 5
 _BROKERS = {

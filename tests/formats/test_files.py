@@ -49,12 +49,14 @@ def saved(tmp_path):
     return save
 
 
-def outline(path):
+def outline(path, encoding=None):
     return [
-        (line, "bad" if isinstance(found, BadTurn) else found["text"]) for line, found in read_lines(path)
+        (line, "bad" if isinstance(found, BadTurn) else found["text"])
+        for line, found in read_lines(path, encoding)
     ]
 
 
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
 @pytest.mark.parametrize("form", SAVED)
 def test_a_file_reads_the_same_however_it_was_saved(saved, form):
     assert [record for _, record in read_lines(saved(SAVED[form]))] == TURNS
@@ -109,7 +111,24 @@ def test_only_newlines_end_a_line(saved):
 
 
 def test_damaged_utf8_is_not_mistaken_for_windows_text(saved):
-    assert outline(saved('{"text": "é '.encode() + b'\xf0\x9f"}')) == [(1, "é \ufffd")]
+    assert outline(saved('{"text": "é '.encode() + b'\xf0\x9f"}'), "utf-8") == [(1, "é \ufffd")]
+
+
+def test_bytes_that_are_not_utf8_get_one_warning_and_spoil_nothing_around_them(saved):
+    path = saved(f"{GOOD}\n".encode() + ('{"text": "é '.encode() + b'caf\xe9"}\n') * 2)
+    with pytest.warns(UnicodeWarning, match="line 2 is not UTF-8, and is read as Windows-1252") as told:
+        assert outline(path) == [(1, "good"), (2, "é café"), (3, "é café")]
+    assert len(told) == 1
+
+
+def test_a_fault_inside_a_pretty_object_is_given_its_own_line(saved):
+    ((line, error),) = read_lines(saved('\n{\n  "text": "a"\n  "role": "user"\n}\n'))
+    assert (line, str(error)) == (2, "Not JSON: Expecting ',' delimiter at line 4, column 3.")
+
+
+def test_an_object_of_many_lines_is_read_whole_and_so_is_the_next(saved):
+    long = json.dumps({"text": "long", "rows": list(range(50_000))}, indent=1)
+    assert outline(saved(f"{long} {GOOD}\n{GOOD}")) == [(1, "long"), (50_005, "good"), (50_006, "good")]
 
 
 def test_turns_without_ids_are_named_after_their_lines(saved):

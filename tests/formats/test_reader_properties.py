@@ -59,5 +59,5 @@ def test_valid_text_is_never_changed(text, escaped):
 @seeded
 @given(st.lists(st.text('{}[]",:\\ a1', max_size=12), max_size=6))
 def test_no_run_of_bad_lines_hides_the_good_line_after_it(lines):
-    found = split_objects(f"{line}\n".encode() for line in [*lines, '{"text": "good"}'])
+    found = split_objects(f"{line}\n" for line in [*lines, '{"text": "good"}'])
     assert (len(lines) + 1, {"text": "good"}) in list(found)

@@ -137,7 +137,7 @@ def test_marks_prefixes_and_encodings_are_seen_through(value):
         (rb"nul \u0000 and ). :- halt.", "nul \0 and ). :- halt."),
     ],
 )
-def test_damaged_text_is_mended(inside, text):
+def test_damaged_text_is_repaired(inside, text):
     assert read_turn(b'{"text": "' + inside + b'"}').text == text
 
 

@@ -16,8 +16,8 @@ from cryptography.hazmat.primitives import serialization
 
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, blocking, numbered, send, verdicts
+from tests.support.cluster import SecuredBroker
 from tests.support.worker import Deployment, Worker
-from turnout.devtools.broker import Broker
 from turnout.errors import ConfigError, TurnoutError
 from turnout.kafka.connection import check_connection, client_options
 from turnout.kafka.failures import fatal_error
@@ -81,7 +81,7 @@ def secured(tmp_path_factory):
         "super.users": "User:ANONYMOUS;User:ada",
     }
     listeners = {"MUTUAL": "SSL", "LOGIN": "SASL_SSL"}
-    with Broker(listeners=listeners, scram_users={"ada": PASSWORD}, properties=properties) as broker:
+    with SecuredBroker(listeners=listeners, scram_users={"ada": PASSWORD}, properties=properties) as broker:
         yield SimpleNamespace(broker=broker, **{name: folder / name for name in files})
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -33,7 +34,7 @@ _SECTIONS = {
     },
     ("Look after it", "upkeep"): {
         "setup": "Fetch SWI-Prolog and Apache Kafka.",
-        "doctor": "Check each part, and say how to mend it.",
+        "doctor": "Check each part, and say how to fix it.",
     },
 }
 _FOLDERS = {name: folder for (_, folder), section in _SECTIONS.items() for name in section}
@@ -50,16 +51,6 @@ class _Turnout(click.Group):
         command: click.Command = import_module(f"{__name__}.{_FOLDERS[cmd_name]}.{cmd_name}").command
         return command
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from difflib import get_close_matches
-
-            hint = "".join(f" Did you mean {name!r}?" for name in get_close_matches(args[0], COMMANDS, 1))
-            ctx.fail(f"No such command {args[0]!r}.{hint}")
-        return super().resolve_command(ctx, args)
-
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
         for (title, _), section in _SECTIONS.items():
@@ -69,7 +60,9 @@ class _Turnout(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
-                return super().invoke(ctx)
+                with warnings.catch_warnings():
+                    warnings.showwarning = lambda message, *_, **__: complain(f"Warning: {message}")
+                    return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
         except TurnoutError as error:
@@ -88,6 +81,7 @@ class _Turnout(click.Group):
 
 @click.group(
     cls=_Turnout,
+    commands={name: click.Command(name) for name in COMMANDS},  # click suggests from these names.
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Every setting is a key in turnout.toml and a variable TURNOUT_<KEY>. "
     "`turnout COMMAND --help` says more.",

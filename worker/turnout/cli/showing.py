@@ -24,7 +24,7 @@ _COLOURS: Mapping[Route, str] = {
     "proceed": "blue",
     "note": "magenta",
 }
-_MAX_CHARS = 300
+_MAX_DETAIL_CHARS = 300
 _MAX_TASK_LINES = 8
 
 
@@ -90,4 +90,4 @@ def _describe(step: Step) -> str:
 
 
 def _brief(text: str) -> str:
-    return safe(shorten(text, _MAX_CHARS))
+    return safe(shorten(text, _MAX_DETAIL_CHARS))

@@ -4,25 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from turnout.errors import BadTurn
-from turnout.formats.decoding import read_object
-from turnout.formats.splitting import Found
+from turnout.formats.splitting import Found, parse_object
 
 _AGENT = "/agent "
 
 
-def typed_turns(lines: Iterable[bytes]) -> Iterator[Found]:
+def typed_turns(lines: Iterable[str]) -> Iterator[Found]:
     """Until `/quit`. A line is the user's words, the assistant's after `/agent`, or a turn in JSON."""
-    for number, raw in enumerate(lines, 1):
-        line = raw.decode(errors="replace").strip()
+    for number, line in enumerate(map(str.strip, lines), 1):
         if line in ("/quit", "/exit"):
             return
         if line.startswith(_AGENT):
             yield number, {"role": "assistant", "text": line.removeprefix(_AGENT)}
         elif line.startswith('{"'):
-            try:
-                yield number, read_object(raw)
-            except BadTurn as error:
-                yield number, error
+            yield number, parse_object(line)
         elif line:
             yield number, {"text": line}

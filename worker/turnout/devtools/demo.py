@@ -16,8 +16,8 @@ import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
-from turnout.devtools.broker import free_port
-from turnout.devtools.broker.process import Tethered
+from turnout.devtools.broker import HOST, free_port
+from turnout.devtools.broker.process import ChildProcess
 from turnout.domain.turn import Turn
 from turnout.domain.verdict import Verdict
 from turnout.errors import BadTurn, TurnoutError
@@ -30,8 +30,7 @@ from turnout.kafka.sending import open_sender
 from turnout.resources import DATA
 from turnout.settings import Settings
 
-_PATIENCE = 120
-_STOP_SECONDS = 10
+_WORKER_TIMEOUT = 120
 # The user's other variables may name a real cluster's topics or login.
 _VARIABLES_KEPT = ("TURNOUT_CACHE_DIR", "TURNOUT_PROVIDER")
 
@@ -49,13 +48,13 @@ def sample(name: str) -> list[tuple[Turn, dict[str, Any]]]:
 @dataclass(frozen=True, slots=True)
 class DemoWorker:
     settings: Settings
-    process: Tethered
+    process: ChildProcess
 
     async def converse(
         self, turns: list[tuple[Turn, dict[str, Any]]]
     ) -> AsyncGenerator[tuple[Turn, Verdict | None], None]:
         """Send each turn, and wait for a user turn's verdict before sending the next."""
-        async with self._patiently("get ready"):
+        async with self._deadline("get ready"):
             while await self._get("/readyz") is None:  # noqa: ASYNC110 (another process)
                 await asyncio.sleep(0.1)
         async with (
@@ -67,13 +66,13 @@ class DemoWorker:
                 await sender.flush()
                 verdict = None
                 if turn.role == "user":
-                    async with self._patiently("give a verdict"):
+                    async with self._deadline("give a verdict"):
                         verdict = decode_verdict(read_object((await anext(records)).value))
                 yield turn, verdict
 
     async def counters(self, verdicts: int) -> list[Sample]:
         """The counters that have moved, once that many verdicts are counted, just after their commit."""
-        async with self._patiently("count its verdicts"):
+        async with self._deadline("count its verdicts"):
             while True:
                 families = text_string_to_metric_families(await self._get("/metrics") or "")
                 samples = [each for family in families for each in family.samples if _has_counted(each)]
@@ -82,24 +81,24 @@ class DemoWorker:
                 await asyncio.sleep(0.1)
 
     async def _get(self, path: str) -> str | None:
-        url = f"http://127.0.0.1:{self.settings.metrics_port}{path}"
+        url = f"http://{HOST}:{self.settings.metrics_port}{path}"
         with suppress(aiohttp.ClientError):
             async with aiohttp.request("GET", url, raise_for_status=True) as response:
                 return await response.text()
         return None
 
     @asynccontextmanager
-    async def _patiently(self, goal: str) -> AsyncIterator[None]:
+    async def _deadline(self, goal: str) -> AsyncIterator[None]:
         """Gives up when time is out, or as soon as the worker has ended."""
         try:
-            async with asyncio.timeout(_PATIENCE) as limit:
+            async with asyncio.timeout(_WORKER_TIMEOUT) as limit:
                 watching = asyncio.create_task(self._expire_on_exit(limit))
                 try:
                     yield
                 finally:
                     watching.cancel()
         except TimeoutError:
-            raise TurnoutError(f"The worker did not {goal}. It said:{self.process.last_words()}") from None
+            raise TurnoutError(f"The worker did not {goal}. It said:{self.process.last_errors()}") from None
 
     async def _expire_on_exit(self, limit: asyncio.Timeout) -> None:
         while self.process.exit_status() is None:  # noqa: ASYNC110 (another process)
@@ -120,11 +119,11 @@ def demo_worker(bootstrap_servers: str) -> Iterator[DemoWorker]:
         *("--bootstrap-servers", bootstrap_servers, "--metrics-port", str(settings.metrics_port)),
     ]
     with tempfile.TemporaryDirectory(prefix="turnout-demo-") as folder:
-        process = Tethered(command, Path(folder), Path(folder, "worker.log"))
+        process = ChildProcess(command, Path(folder), Path(folder, "worker.log"))
         try:
             yield DemoWorker(settings, process)
         finally:
-            process.end(_STOP_SECONDS)
+            process.stop()
 
 
 def _has_counted(sample: Sample) -> bool:

@@ -22,8 +22,8 @@ from turnout.settings import Settings
 
 Status = Literal["ok", "warn", "fail", "skip"]
 
-_TRIAL = "fix the login crash"
-_PATIENCE = 30
+_SAMPLE_TURN = "fix the login crash"
+_TOPIC_CHECK_TIMEOUT = 30
 _PROVIDER_REMEDIES = {
     "timeout": "Check the network, or raise normalizer_timeout.",
     "rate_limited": "Lower model_concurrency, or ask for a higher rate limit.",
@@ -38,7 +38,7 @@ class Finding:
     part: str
     status: Status
     message: str
-    """What was found and, unless all is well, how to mend it."""
+    """What was found and, unless all is well, how to fix it."""
 
 
 async def examine(settings: Settings, *, broker: bool = True) -> AsyncIterator[Finding]:
@@ -56,7 +56,7 @@ async def examine(settings: Settings, *, broker: bool = True) -> AsyncIterator[F
 
 
 def _needs(part: str, needed: str) -> Finding:
-    return Finding(part, "skip", f"Mend {needed} first.")
+    return Finding(part, "skip", f"Fix {needed} first.")
 
 
 def _vocabulary(settings: Settings) -> Finding:
@@ -93,8 +93,8 @@ def _rules(settings: Settings) -> Finding:
         pipeline = Pipeline(settings, rules=load_rules(settings))
     except TurnoutError as error:
         return Finding("rules", "fail", str(error))
-    verdict = pipeline.decide(Turn(_TRIAL), NEW_THREAD).verdict
-    found = f'"{_TRIAL}" gets {verdict.route}, with confidence {verdict.confidence:.2f}.'
+    verdict = pipeline.decide(Turn(_SAMPLE_TURN), NEW_THREAD).verdict
+    found = f'"{_SAMPLE_TURN}" gets {verdict.route}, with confidence {verdict.confidence:.2f}.'
     if verdict.route == "dispatch" or settings.clarifier == "gate":
         return Finding("rules", "ok", found)
     return Finding("rules", "warn", f"{found} Check min_confidence, the scorer and the vocabulary.")
@@ -109,7 +109,7 @@ async def _provider(settings: Settings) -> Finding:
     if claude is None:
         return Finding("provider", "ok", "None, so turns are read as typed. ANTHROPIC_API_KEY adds rewrites.")
     try:
-        rewrite = await claude.rewrite(_TRIAL, ())
+        rewrite = await claude.rewrite(_SAMPLE_TURN, ())
     finally:
         await claude.aclose()
     if (failure := rewrite.failure) is None:
@@ -132,7 +132,7 @@ async def _broker(settings: Settings) -> Finding:
 
 async def _topics(settings: Settings) -> Finding:
     try:
-        missing, problems = await asyncio.wait_for(check_topics(settings), _PATIENCE)
+        missing, problems = await asyncio.wait_for(check_topics(settings), _TOPIC_CHECK_TIMEOUT)
     except (TurnoutError, KafkaError, OSError) as error:
         return Finding("topics", "fail", describe(fatal_error(error) or error))
     if problems:

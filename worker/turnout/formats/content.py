@@ -9,7 +9,7 @@ from turnout.domain.kinds import Role
 from turnout.errors import BadTurn
 from turnout.formats.decoding import kind_of, valid_unicode
 
-_ROLES: Mapping[str, Role] = {
+_ROLE_OF_NAME: Mapping[str, Role] = {
     "": "user",
     "user": "user",
     "human": "user",
@@ -24,7 +24,7 @@ _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _TOOL_BLOCK_ENDINGS = ("tool_use", "tool_result", "_call", "_call_output")
 
 
-def read_speech(fields: Mapping[str, Any]) -> tuple[Role, str]:
+def read_role_and_text(fields: Mapping[str, Any]) -> tuple[Role, str]:
     """A message that holds only tool traffic is a tool turn, whichever role carried it."""
     role = _read_role(fields.get("role"))
     text, content = fields.get("text"), fields.get("content")
@@ -46,7 +46,7 @@ def read_speech(fields: Mapping[str, Any]) -> tuple[Role, str]:
 def _read_role(value: object) -> Role:
     if value is None:
         return "user"
-    if isinstance(value, str) and (role := _ROLES.get(value.strip().lower())):
+    if isinstance(value, str) and (role := _ROLE_OF_NAME.get(value.strip().lower())):
         return role
     raise BadTurn("unknown_role", "`role` must be user, assistant, system or tool.")
 

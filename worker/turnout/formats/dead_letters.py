@@ -49,5 +49,5 @@ def added_headers(headers: Sequence[Header]) -> dict[str, str]:
 
 
 def original_headers(headers: Sequence[Header]) -> list[Header]:
-    """The headers that the producer sent, for putting a mended dead letter back."""
+    """The headers that the producer sent, for putting a fixed dead letter back."""
     return [(name, value) for name, value in headers if not name.startswith(PREFIX)]

@@ -1,4 +1,4 @@
-"""Bytes to a JSON object, mending what can be mended."""
+"""Bytes to a JSON object, tolerating damaged text."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _KINDS = {
 
 
 def read_object(value: bytes) -> dict[str, Any]:
-    """Raises BadTurn. Strings may still hold lone surrogates: see `mend`."""
+    """Raises BadTurn. Strings may still hold lone surrogates: see `valid_unicode`."""
     outline = value.translate(_OUTLINE)
     try:
         # orjson would round a whole number beyond 64 bits.

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import io
 import json
-import re
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from turnout.domain.turn import Turn
 from turnout.errors import BadTurn, TurnoutError
-from turnout.formats.splitting import split_objects
+from turnout.formats.splitting import Found, split_objects
 from turnout.formats.turns import turn_from_mapping
 
 STDIN = "-"
 
-_UTF_8_SEQUENCE = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
+# Where "surrogateescape" leaves a byte that is not UTF-8, it stands for its Windows-1252 character.
+_WINDOWS_1252 = dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), 0xDC80))
 _NOT_TEXT = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "a zip archive", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
@@ -28,19 +29,26 @@ class FileTurn(NamedTuple):
     """The whole record, with fields such as `label` and `rewrite`; empty if it is not an object."""
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[int, dict[str, Any] | BadTurn]]:
+def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[Found]:
     """Each object, or why it cannot be read, with the line where it starts. `-` is standard input.
 
     In an array, several objects can share a line. Raises TurnoutError if the file cannot be read.
     """
-    return split_objects(raw_lines(path))
+    return split_objects(text_lines(path, encoding))
 
 
-def raw_lines(path: str | Path) -> Iterator[bytes]:
-    """The file's lines in UTF-8, whatever its encoding and line ends."""
+def text_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
+    """The file's lines, whatever their ends. With no `encoding`: UTF-8, UTF-16, UTF-32 or Windows-1252."""
     try:
         with _open(path) as file:
-            yield from _utf8_lines(file, path)
+            head = file.peek(4)[:4]
+            for magic, kind in _NOT_TEXT.items():
+                if head.startswith(magic):
+                    raise TurnoutError(f"Cannot read {name_of(path)}: it is {kind}. Unpack it first.")
+            codec = encoding or json.detect_encoding(head)
+            errors = "surrogateescape" if encoding is None and codec.startswith("utf-8") else "replace"
+            with io.TextIOWrapper(file, codec, errors) as lines:
+                yield from _noting_windows_text(lines, path)
     except OSError as error:
         raise TurnoutError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
 
@@ -76,22 +84,13 @@ def _open(path: str | Path) -> io.BufferedReader:
         return io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
 
 
-def _utf8_lines(file: io.BufferedReader, path: str | Path) -> Iterator[bytes]:
-    head = file.peek(4)[:4]
-    for magic, kind in _NOT_TEXT.items():
-        if head.startswith(magic):
-            raise TurnoutError(f"Cannot read {name_of(path)}: it is {kind}. Unpack it first.")
-    encoding = json.detect_encoding(head)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    with io.TextIOWrapper(file, encoding, errors) as text:
-        for line in text:
-            try:
-                encoded = line.encode()
-            except UnicodeEncodeError:
-                encoded = _from_windows(line.encode(errors="surrogateescape"))
-            yield encoded
-
-
-def _from_windows(line: bytes) -> bytes:
-    """A line with no trace of UTF-8 was saved as Windows-1252. Any other is damaged, and is mended later."""
-    return line if _UTF_8_SEQUENCE.search(line) else line.decode("cp1252", "replace").encode()
+def _noting_windows_text(lines: Iterable[str], path: str | Path) -> Iterator[str]:
+    """Bytes do not say which code page they are in, so the user is told which one was assumed."""
+    is_told = False
+    for number, line in enumerate(lines, 1):
+        read = line if line.isascii() else line.translate(_WINDOWS_1252)
+        if read != line and not is_told:
+            is_told = True
+            problem = f"{name_of(path)}, line {number} is not UTF-8, and is read as Windows-1252."
+            warnings.warn(f"{problem} If that is wrong, save it as UTF-8.", UnicodeWarning, stacklevel=1)
+        yield read

@@ -1,4 +1,4 @@
-"""The records that `turnout send` writes: turns, and dead letters that went to a file to be mended."""
+"""The records that `turnout send` writes: turns, and dead letters that went to a file to be fixed."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class TurnRecord:
 def outgoing(fields: Mapping[str, Any], default_thread: str | None = None) -> TurnRecord:
     """The record for a turn or a dumped dead letter. Raises BadTurn where the worker would."""
     if _DEAD in fields:
-        return _revive(fields)
+        return _from_dead_letter(fields)
     key = None if default_thread is None else valid_unicode(default_thread).encode()
     return TurnRecord(_dumps(fields), _key_of(turn_from_mapping(fields, key=key)))
 
@@ -53,7 +53,7 @@ def dump_dead_letter(record: TurnRecord) -> dict[str, Any]:
     return {_DEAD: about, **_dump_bytes("key", record.key), "headers": headers, **value}
 
 
-def _revive(dumped: Mapping[str, Any]) -> TurnRecord:
+def _from_dead_letter(dumped: Mapping[str, Any]) -> TurnRecord:
     """The turn keeps the id and the time of its first sending: a repeat is noticed, and so is its age."""
     try:
         about, value = dumped[_DEAD], dumped.get("value")

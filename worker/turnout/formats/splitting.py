@@ -1,137 +1,95 @@
-"""Finds the JSON objects in a file's lines: one a line, pretty-printed, run together or in an array.
-
-A broken object must not swallow the next, so one that is still open ends at a line that cannot continue it.
-"""
+"""Finds the JSON objects in a file's lines: one a line, pretty-printed, run together or in an array."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
+
+from more_itertools import peekable
 
 from turnout.errors import BadTurn
 from turnout.formats.decoding import read_object
 
 Found = tuple[int, dict[str, Any] | BadTurn]
 
-_STRING = rb'"(?:[^"\\]++|\\.)*+'
-_TOKEN = re.compile(_STRING + rb'(?P<closed>")?|[{}\[\]]')
-_ELEMENT = re.compile(_STRING + rb'"?|[^,\]]++')
-# Besides spaces and commas: a BOM, a JSON sequence's record separator, DOS's end of file, no-break spaces.
-_FILLER = re.compile(rb"(?:[\s,\x1e\x1a]|\xef\xbb\xbf|\xc2\xa0|\xe2\x80\x8b)*+")
-_REMARKS = (b"#", b"//", b"```")
+# Spaces and commas, byte-order marks, DOS's end of file, comments and Markdown fences.
+_FILLER = re.compile(r"(?:[\s,\x1a\ufeff\u200b]|(?:#|//|```).*)*+")
+_ARRAY_OF_RECORDS = re.compile(r"\[\s*(?:[{\]]|$)")
+_DECODER = json.JSONDecoder(strict=False, parse_int=str)
+_LONG_VALUE_LINES = 200
 
 
-@dataclass(slots=True)
-class _OpenValue:
-    line: int
-    indent: int
-    parts: list[bytes] = field(default_factory=list)
-    brackets: bytearray = field(default_factory=bytearray)
-
-    def is_continued_by(self, line: bytes) -> bool:
-        start = line.strip()
-        if not start or _indent(line) > self.indent:
-            return True
-        if start.startswith(b"{"):
-            return start in (b"{", b"{}", b"{},") and self.brackets.endswith(b"[")
-        return start[0] in b'"}],' or self.brackets.endswith(b"[")
-
-    def take(self, line: bytes, start: int) -> int | None:
-        """Where in `line` the value ends, or None if it goes on."""
-        for token in _TOKEN.finditer(line, start):
-            mark = line[token.start()]
-            if mark in b"{[":
-                self.brackets.append(mark)
-            elif mark in b"}]":
-                self.brackets.pop()
-            elif not token["closed"] and not self.parts:
-                self.brackets.clear()  # A line that was cut off.
-            if not self.brackets:
-                self.parts.append(line[start : token.end()])
-                return token.end()
-        self.parts.append(line[start:])
-        return None
-
-    def read(self) -> Found:
-        return self.line, _read(b"".join(self.parts))
-
-
-class _Splitter:
-    def __init__(self) -> None:
-        self.open: _OpenValue | None = None
-        self.array_line: int | None = None
-        self.indent = 0
-
-    def feed(self, number: int, line: bytes) -> Iterator[Found]:
-        if self.open is not None and not self.open.is_continued_by(line):
-            yield self.open.read()
-            self.open = None
-        at, self.indent = 0, _indent(line)
-        while at < len(line):
-            if self.open is None:
-                at = _skip_filler(line, at)
-                at = yield from self._begin(number, line, at)
-            elif (end := self.open.take(line, at)) is None:
-                return
-            else:
-                yield self.open.read()
-                self.open, at = None, end
-
-    def finish(self) -> Iterator[Found]:
-        if self.open is not None:
-            yield self.open.read()
-        elif self.array_line is not None:
-            yield self.array_line, BadTurn("not_json", "This array is never closed: is the file cut short?")
-
-    def _begin(self, number: int, line: bytes, at: int) -> Generator[Found, None, int]:
-        """Deal with what starts at `at`, outside any object, and return where to go on."""
-        mark, in_array = line[at : at + 1], self.array_line is not None
-        if not mark or line.startswith(_REMARKS, at):
-            return len(line)
-        if mark == b"{" or (mark == b"[" and in_array):
-            self.open = _OpenValue(number, self.indent)
-            return at
-        if mark == b"[" and _starts_records(line, at + 1):
-            self.array_line = number
-            return at + 1
-        if mark == b"]" and in_array:
-            self.array_line = None
-            return at + 1
-        element = _ELEMENT.match(line, at) if in_array else None
-        end = element.end() if element else len(line)
-        yield number, _read(line[at:end])
-        return end
-
-
-def split_objects(lines: Iterable[bytes]) -> Iterator[Found]:
+def split_objects(lines: Iterable[str]) -> Iterator[Found]:
     """Each object, or what is wrong with it, with the number of the line where it starts."""
-    splitter = _Splitter()
-    for number, line in enumerate(lines, 1):
-        if splitter.open is None and line.startswith(b"{") and isinstance(whole := _read(line), dict):
+    source, array_line = peekable(enumerate(lines, 1)), None
+    for number, line in source:
+        if line.startswith("{") and isinstance(whole := parse_object(line), dict):
             yield number, whole
-        else:
-            yield from splitter.feed(number, line)
-    yield from splitter.finish()
+            continue
+        at = 0
+        while (filler := _FILLER.match(line, at)) and (at := filler.end()) < len(line):
+            if array_line is None and _ARRAY_OF_RECORDS.match(line, at):
+                array_line, at = number, at + 1
+            elif array_line is not None and line[at] == "]":
+                array_line, at = None, at + 1
+            elif array_line is None and line[at] != "{":
+                yield number, parse_object(line[at:])
+                break
+            else:
+                try:
+                    text, end = _whole_value(line, at, source)
+                except (json.JSONDecodeError, RecursionError) as error:
+                    yield number, _refusal(error, number, line[at:])
+                    if getattr(error, "lineno", 1) > 1:
+                        _skip_broken_record(line, source)
+                    break
+                yield number, parse_object(text[at:end])
+                while end > len(line):
+                    end -= len(line)
+                    number, line = next(source)
+                at = end
+    if array_line is not None:
+        yield array_line, BadTurn("not_json", "This array is never closed: is the file cut short?")
 
 
-def _read(value: bytes) -> dict[str, Any] | BadTurn:
+def parse_object(text: str) -> dict[str, Any] | BadTurn:
     try:
-        return read_object(value)
+        return read_object(text.encode(errors="replace"))
     except BadTurn as error:
         return error
 
 
-def _starts_records(line: bytes, at: int) -> bool:
-    at = _skip_filler(line, at)
-    return line[at : at + 1] in (b"", b"{", b"]")
+def _whole_value(line: str, at: int, source: peekable[tuple[int, str]]) -> tuple[str, int]:
+    """`line` and enough of what follows to hold the value at `at`, and where the value ends."""
+    taken: list[tuple[int, str]] = []
+    try:
+        while True:
+            text = line + "".join(each for _, each in taken)
+            try:
+                return text, _DECODER.raw_decode(text, at)[1]
+            except json.JSONDecodeError as error:
+                # A line at a time, since a pipe may have no more yet. A very long value doubles instead.
+                if error.pos < len(text) or not source:
+                    raise
+                taken += islice(source, 1 if len(taken) < _LONG_VALUE_LINES else len(taken))
+    finally:
+        source.prepend(*taken)
 
 
-def _skip_filler(line: bytes, at: int) -> int:
-    filler = _FILLER.match(line, at)
-    return filler.end() if filler else at
+def _refusal(error: Exception, number: int, start: str) -> dict[str, Any] | BadTurn:
+    if isinstance(error, json.JSONDecodeError) and error.lineno > 1 and error.pos < len(error.doc):
+        place = f"line {number + error.lineno - 1}, column {error.colno}"
+        return BadTurn("not_json", f"Not JSON: {error.msg.removesuffix(' at')} at {place}.")
+    return parse_object(start)
 
 
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
+def _skip_broken_record(first: str, source: peekable[tuple[int, str]]) -> None:
+    """Passes over the other lines of a pretty-printed record, so that its parts are not taken for records."""
+    inside = re.compile(rf'\s{{{len(first) - len(first.lstrip()) + 1}}}|\s*(?:"|$|(?P<last>\}}))')
+    while source and (found := inside.match(source.peek()[1])):
+        next(source)
+        if found["last"]:
+            return

@@ -11,7 +11,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:[0-5]\d)", re.ASCII)
 _EPOCH_DIGITS = re.compile(r"\d{9,19}(\.\d{1,9})?", re.ASCII)
-_MAX_CHARS = 64
+_MAX_TIME_CHARS = 64
 
 # An epoch time's size gives its unit: in a smaller unit, a number under the bound would be before 1974.
 _MILLISECONDS_PER_UNIT = ((1e11, 1e3), (1e14, 1.0), (1e17, 1e-3), (1e20, 1e-6))
@@ -22,7 +22,7 @@ def read_time(value: object) -> str:
     try:
         if isinstance(value, datetime):
             return _format(value)
-        if isinstance(value, str) and len(value) <= _MAX_CHARS:
+        if isinstance(value, str) and len(value) <= _MAX_TIME_CHARS:
             return _read_string(value.strip().upper())
         if isinstance(value, (int, float)) and not isinstance(value, bool):
             return _read_epoch(value)

@@ -8,7 +8,7 @@ from typing import Any
 
 from turnout.domain.turn import Source, Turn
 from turnout.errors import BadTurn
-from turnout.formats.content import read_speech
+from turnout.formats.content import read_role_and_text
 from turnout.formats.decoding import kind_of, read_object
 from turnout.formats.fields import read_id, read_metadata
 from turnout.formats.times import from_milliseconds, read_time, to_milliseconds
@@ -49,7 +49,7 @@ def turn_from_mapping(
     for name, header in headers:
         if header and name in _FIELD_OF_HEADER:
             defaults.setdefault(_FIELD_OF_HEADER[name], _as_text(header))
-    role, text = read_speech(fields)
+    role, text = read_role_and_text(fields)
     sent_at = fields.get("sent_at") or defaults.get("sent_at")
     return Turn(
         text=text,

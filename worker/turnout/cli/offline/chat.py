@@ -18,7 +18,7 @@ from turnout.cli.terminal import complain, console, safe_json
 from turnout.cli.typed import typed_turns
 from turnout.domain.turn import Turn
 from turnout.errors import BadTurn
-from turnout.formats.files import STDIN, raw_lines
+from turnout.formats.files import STDIN, text_lines
 from turnout.formats.turns import turn_from_mapping
 from turnout.formats.verdicts import encode_verdict
 
@@ -65,7 +65,7 @@ def command(reasons: bool, as_json: bool, config: Path | None) -> None:
 
 
 def _turns() -> Iterator[tuple[int, Turn | BadTurn]]:
-    for line, fields in typed_turns(_prompted_lines() if sys.stdin.isatty() else raw_lines(STDIN)):
+    for line, fields in typed_turns(_prompted_lines() if sys.stdin.isatty() else text_lines(STDIN)):
         try:
             if isinstance(fields, BadTurn):
                 raise fields
@@ -74,12 +74,12 @@ def _turns() -> Iterator[tuple[int, Turn | BadTurn]]:
             yield line, error
 
 
-def _prompted_lines() -> Iterator[bytes]:
+def _prompted_lines() -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401 (gives `input` editing and history)
     with suppress(EOFError):
         while True:
-            yield input("> ").encode(errors="replace")
+            yield input("> ")
 
 
 async def _decide(sequencer: Sequencer, turn: Turn) -> Verdict | None:

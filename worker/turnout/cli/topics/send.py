@@ -17,7 +17,7 @@ from turnout.cli.options import broker_options, config_option, start
 from turnout.cli.terminal import complain, progress
 from turnout.cli.typed import typed_turns
 from turnout.errors import BadTurn
-from turnout.formats.files import STDIN, raw_lines, read_lines
+from turnout.formats.files import STDIN, read_lines, text_lines
 from turnout.formats.outgoing import outgoing
 from turnout.formats.splitting import Found
 
@@ -39,7 +39,7 @@ def command(
     """Put turns on the topic, keyed by thread.
 
     FILE holds JSON Lines or a JSON array; `-` is standard input. It may also hold dead letters from
-    `turnout tail --dead --json`, mended. A record that the worker would refuse is named on standard
+    `turnout tail --dead --json`, fixed. A record that the worker would refuse is named on standard
     error and not sent, and the exit code is 3.
 
     With no FILE, each line that you type is a user turn, or with `/agent` before it the assistant's.
@@ -62,7 +62,7 @@ def command(
 def _typed(thread: str) -> Iterator[Found]:
     if sys.stdin.isatty():
         complain(f"Type turns for the thread {thread}, one a line. Ctrl-D ends.")
-    return typed_turns(raw_lines(STDIN))
+    return typed_turns(text_lines(STDIN))
 
 
 async def _send(

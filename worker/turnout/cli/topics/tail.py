@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Follow the committed verdicts, from the first, until Ctrl-C.
 
-    It joins no group and changes nothing. To mend dead letters and put them back:
+    It joins no group and changes nothing. To fix dead letters and put them back:
 
     \b
       turnout tail --dead --json --no-follow > dead.jsonl

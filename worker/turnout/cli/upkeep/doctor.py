@@ -27,7 +27,7 @@ _COLOURS = {"ok": "green", "warn": "yellow", "fail": "bold red", "skip": "dim"}
 @broker_options
 @config_option
 def command(no_broker: bool, as_json: bool, config: Path | None, **flags: Any) -> None:
-    """Check each part, and say how to mend it.
+    """Check each part, and say how to fix it.
 
     Tries the vocabulary, the scorer, Prolog, the rules, the provider, the broker and the topics. It
     changes nothing, and makes one small model call if a provider is configured. The exit code is 1

@@ -1,7 +1,6 @@
-"""Real Apache Kafka brokers on loopback, for the demo, the tests and development."""
+"""A real Apache Kafka broker on loopback, for the demo, the tests and development."""
 
-from turnout.devtools.broker.cluster import Cluster
 from turnout.devtools.broker.node import Broker
-from turnout.devtools.broker.ports import free_port
+from turnout.devtools.broker.ports import HOST, free_port
 
-__all__ = ["Broker", "Cluster", "free_port"]
+__all__ = ["HOST", "Broker", "free_port"]

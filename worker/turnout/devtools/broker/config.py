@@ -1,14 +1,8 @@
 """A node's server properties and Java options: small, and quick to start and to notice faults."""
 
-import base64
-import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from turnout.devtools.broker.ports import HOST, free_port
-
-PLAINTEXT = "PLAINTEXT"
-CONTROLLER = "CONTROLLER"
+from turnout.devtools.broker.ports import HOST
 
 # Relative to the node's folder, since Kafka would split a full path at any comma in it.
 STORAGE = "kafka-storage"
@@ -42,54 +36,23 @@ _TUNING = {
 }
 
 
-@dataclass(frozen=True)
-class Listener:
-    """A port, and the security protocol spoken on it."""
-
-    protocol: str
-    port: int
-
-
-@dataclass(frozen=True)
-class Quorum:
-    """The nodes of one cluster. Each is both a broker and a controller; ids count from 0."""
-
-    cluster_id: str
-    controller_ports: tuple[int, ...]
-
-    @classmethod
-    def of(cls, size: int) -> "Quorum":
-        cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        return cls(cluster_id, tuple(free_port() for _ in range(size)))
-
-
-def server_properties(node_id: int, quorum: Quorum, listeners: Mapping[str, Listener]) -> dict[str, object]:
-    """The properties of one node, whose `listeners` include PLAINTEXT and CONTROLLER."""
-    size = len(quorum.controller_ports)
-    replicas = min(size, 3)
-    majority = replicas // 2 + 1
-    urls = {name: f"{name}://{HOST}:{listener.port}" for name, listener in listeners.items()}
+def server_properties(port: int, controller_port: int) -> dict[str, object]:
+    """The properties of a node that is its own cluster: both broker and controller."""
     return {
-        "node.id": node_id,
+        "node.id": 0,
         "process.roles": "broker,controller",
-        "controller.quorum.voters": ",".join(
-            f"{voter}@{HOST}:{port}" for voter, port in enumerate(quorum.controller_ports)
-        ),
-        "listeners": ",".join(urls.values()),
-        "advertised.listeners": ",".join(url for name, url in urls.items() if name != CONTROLLER),
-        "listener.security.protocol.map": ",".join(
-            f"{name}:{listener.protocol}" for name, listener in listeners.items()
-        ),
-        "controller.listener.names": CONTROLLER,
-        "inter.broker.listener.name": PLAINTEXT,
+        "controller.quorum.voters": f"0@{HOST}:{controller_port}",
+        "listeners": f"PLAINTEXT://{HOST}:{port},CONTROLLER://{HOST}:{controller_port}",
+        "advertised.listeners": f"PLAINTEXT://{HOST}:{port}",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+        "controller.listener.names": "CONTROLLER",
+        "inter.broker.listener.name": "PLAINTEXT",
         "log.dirs": STORAGE,
-        "default.replication.factor": replicas,
-        "min.insync.replicas": majority,
-        "offsets.topic.num.partitions": size,
-        "offsets.topic.replication.factor": replicas,
-        "transaction.state.log.num.partitions": size,
-        "transaction.state.log.replication.factor": replicas,
-        "transaction.state.log.min.isr": majority,
+        "offsets.topic.num.partitions": 1,
+        "offsets.topic.replication.factor": 1,
+        "transaction.state.log.num.partitions": 1,
+        "transaction.state.log.replication.factor": 1,
+        "transaction.state.log.min.isr": 1,
         **_TUNING,
     }
 

@@ -8,12 +8,12 @@ from pathlib import Path
 # The shell leaves a watcher on a pipe from this process, then becomes the program. However this
 # process ends, the pipe closes and the watcher kills its own process group, which holds just those
 # two. (PR_SET_PDEATHSIG would also fire when the *thread* that started the program ends.)
-_TETHER = 'exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-'
+_DIE_WITH_PARENT = 'exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-'
 
 _EXCEPTION = re.compile(r"^(?:Caused by: |Exception in .*? )?([\w.$]+(?:Exception|Error): .+)", re.MULTILINE)
 
 
-class Tethered:
+class ChildProcess:
     """A running program, with its output appended to `log`."""
 
     def __init__(self, command: Sequence[str], cwd: Path, log: Path) -> None:
@@ -21,7 +21,7 @@ class Tethered:
         with log.open("ab") as output:
             self._log_start = output.tell()
             self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _TETHER, "tether", *command],
+                ["/bin/sh", "-c", _DIE_WITH_PARENT, "sh", *command],
                 cwd=cwd,
                 stdin=subprocess.PIPE,
                 stdout=output,
@@ -40,7 +40,7 @@ class Tethered:
         except subprocess.TimeoutExpired:
             return None
 
-    def end(self, grace: float = 0) -> None:
+    def stop(self, grace: float = 15) -> None:
         """Give it `grace` seconds to obey SIGTERM, then kill it."""
         try:
             if grace:
@@ -58,7 +58,7 @@ class Tethered:
             log.seek(self._log_start)
             return log.read().decode(errors="replace")
 
-    def last_words(self) -> str:
+    def last_errors(self) -> str:
         """The Java exceptions that it reported last, or else its last lines; indented."""
         output = self.output()
         lines = list(dict.fromkeys(_EXCEPTION.findall(output))) or output.splitlines()

@@ -20,7 +20,7 @@ JANUS = "janus-swi==1.5.3"
 
 # Another installation's home folder makes libswipl abort the whole process.
 _HOME_VARIABLES = ("SWI_HOME_DIR", "SWIPL")
-_TRIAL = "import janus_swi; janus_swi.query_once('use_module(library(snowball))')"
+_JANUS_CHECK = "import janus_swi; janus_swi.query_once('use_module(library(snowball))')"
 
 
 def ensure_swipl() -> Path:
@@ -47,12 +47,12 @@ def ensure_prolog() -> None:
         advice = f"Unset {' and '.join(misleading)}, which may point at another SWI-Prolog."
     else:
         advice = f"Delete {swipl.parent.parent} and run `turnout setup` again."
-    run_step([sys.executable, "-c", _TRIAL], failure=f"janus-swi is built but does not start. {advice}")
+    run_step([sys.executable, "-c", _JANUS_CHECK], failure=f"janus-swi is built but does not start. {advice}")
 
 
 def _janus_works(env: Mapping[str, str]) -> bool:
     # A broken build can abort its process, so it is tried in another.
-    return probe([sys.executable, "-c", _TRIAL], env) is not None
+    return probe([sys.executable, "-c", _JANUS_CHECK], env) is not None
 
 
 def _build_janus(swipl: Path, env: Mapping[str, str]) -> None:
