@@ -46,18 +46,18 @@ class Child:
         self.name = name
         assignments = [f"{key}={value}" for key, value in (variables or {}).items()]
         self._process = ChildProcess(["env", *assignments, *command], folder, folder / "log")
-        self._process = psutil.Process(self._process.pid)
+        self._usage = psutil.Process(self._process.pid)
 
     @property
     def cpu_seconds(self) -> float:
         """Of all its threads, in user and system mode."""
-        times = self._process.cpu_times()
+        times = self._usage.cpu_times()
         return float(times.user + times.system)
 
     @property
     def megabytes(self) -> float:
         """Resident."""
-        return float(self._process.memory_info().rss / 1e6)
+        return float(self._usage.memory_info().rss / 1e6)
 
     async def wait_until(
         self, condition: Callable[[], Awaitable[bool]], every_seconds: float = 0.05
