@@ -14,7 +14,7 @@ import click
 
 from bench import ROOT
 from bench.load import Script, read_conversations
-from bench.measures import deciding, latency, memory, model, restore, scaling, throughput
+from bench.measures import deciding, latency, memory, model, restore, scaling, server, throughput
 from bench.plan import FULL, QUICK, Plan
 from bench.processes import CAN_PIN, prepare_environment
 from bench.rig import Rig
@@ -26,6 +26,7 @@ _MEASURES = {
     "throughput": throughput.measure,
     "scaling": scaling.measure,
     "latency": latency.measure,
+    "server": server.measure,
     "model": model.measure,
     "memory": memory.measure,
     "restore": restore.measure,

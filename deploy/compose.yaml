@@ -25,7 +25,7 @@ services:
     volumes: ["kafka:/var/lib/kafka/data"]
 
   # It publishes no port, so that `--scale worker=N` works. It waits for Kafka by itself.
-  worker:
+  worker: &turnout
     build:
       context: ..
       dockerfile: deploy/Dockerfile
@@ -33,7 +33,7 @@ services:
     pull_policy: build
     restart: unless-stopped
     depends_on: [kafka]
-    environment:
+    environment: &settings
       TURNOUT_BOOTSTRAP_SERVERS: kafka:19092
       # Passed on from your shell, where they are set.
       ANTHROPIC_API_KEY:
@@ -45,6 +45,21 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+
+  # With `--profile server`, and TURNOUT_SERVER_TOKEN set in your shell.
+  server:
+    <<: *turnout
+    profiles: [server]
+    # The same build. Two services that build at once cannot share a tag.
+    image: turnout-server
+    command: [serve, --host, 0.0.0.0, --data-dir, /home/turnout]
+    ports: ["127.0.0.1:8787:8787"]
+    environment:
+      <<: *settings
+      TURNOUT_SERVER_TOKEN:
+      # The image's health check asks this port.
+      TURNOUT_METRICS_PORT: 8787
+    volumes: ["server:/home/turnout"]
 
   prometheus:
     image: prom/prometheus:v3.5.0
@@ -73,3 +88,4 @@ services:
 volumes:
   kafka:
   prometheus:
+  server:

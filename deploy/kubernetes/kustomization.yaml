@@ -7,7 +7,7 @@ resources:
   - scaling.yaml # needs KEDA
   - pod-monitor.yaml # needs the Prometheus Operator
 
-# For brokers that want TLS and a password:
+# `sasl` is for brokers that want TLS and a password. Put `server` before it for the HTTP server.
 # components: [sasl]
 
 # Set newName to where you pushed the image.

@@ -12,3 +12,9 @@ scrape_configs:
         type: A
         port: 9464
         refresh_interval: 10s
+  - job_name: turnout-server
+    dns_sd_configs:
+      - names: [server]
+        type: A
+        port: 8787
+        refresh_interval: 10s

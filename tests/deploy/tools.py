@@ -2,9 +2,8 @@
 
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
+from tests.support.debian import private_apt
 from turnout.devtools.toolchain.cache import cached
 from turnout.devtools.toolchain.conda import ensure_package
 
@@ -35,12 +34,7 @@ def promtool():
 
 def _unpack_promtool(folder):
     assert shutil.which("apt-get"), "The alerts' tests need promtool, part of Prometheus. Put it on PATH."
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        # With package lists of its own, apt needs no root and changes nothing on the machine.
-        private = ["-o", f"Dir::State::Lists={scratch / 'lists'}", "-o", f"Dir::Cache={scratch}"]
-        (scratch / "lists" / "partial").mkdir(parents=True)
-        run("apt-get", *private, "update")
+    with private_apt() as (scratch, private):
         # Newer releases have split it from the server's package.
         package = "promtool" if run("apt-cache", *private, "pkgnames", "promtool").strip() else "prometheus"
         run("apt-get", *private, "download", package, cwd=scratch)

@@ -4,10 +4,15 @@ import json
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from turnout.settings import ClaudeSettings, DecidingSettings, KafkaSettings
+from turnout.settings import ClaudeSettings, DecidingSettings, KafkaSettings, ServerSettings
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
-SECTIONS = {"Deciding": DecidingSettings, "Models": ClaudeSettings, "Kafka and the worker": KafkaSettings}
+SECTIONS = {
+    "Deciding": DecidingSettings,
+    "Models": ClaudeSettings,
+    "Kafka and the worker": KafkaSettings,
+    "The HTTP server": ServerSettings,
+}
 
 
 def page():

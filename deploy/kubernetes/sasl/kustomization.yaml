@@ -1,11 +1,11 @@
-# SCRAM over TLS, for the workers and for KEDA, with the user and password in the Secret named turnout.
+# SCRAM over TLS, for the workers, the server and for KEDA, with the user and password in the Secret named turnout.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 
 resources: [login.yaml]
 
 patches:
-  - target: {kind: Deployment, name: turnout}
+  - target: {kind: Deployment, name: "turnout(-server)?"}
     patch: |
       - op: add
         path: /spec/template/spec/containers/0/env/-

@@ -21,8 +21,9 @@ _SECTIONS = {
         "explain": "Show how one turn is read, and why.",
         "classify": "Turn a file of turns into verdicts, with no broker.",
     },
-    ("Run it on Kafka", "topics"): {
+    ("Run it", "topics"): {
         "run": "Run the worker.",
+        "serve": "Give verdicts over HTTP, alone or through the workers.",
         "send": "Put turns on the topic, from a file or typed.",
         "tail": "Follow the verdicts, or the dead letters.",
         "broker": "Run a single-node Apache Kafka on loopback.",

@@ -23,6 +23,13 @@ config_option = click.option(
     help="The settings file.  [default: turnout.toml, if there is one]",
 )
 
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="The folder of the server's store.  [default: the user's data folder]",
+)
+
 _BROKER_OPTIONS = (
     click.option(
         "-b", "--bootstrap-servers", metavar="HOST:PORT", help="The brokers.  [default: localhost:9092]"

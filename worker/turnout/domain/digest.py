@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from turnout.domain.turn import Turn
 from turnout.text.clip import clip
 
 # `versions` may differ between two runs that decide alike, and `text` may be cut to fit a broker.
@@ -16,6 +17,11 @@ _UNHASHED = ("trace_hash", "versions", "text_truncated")
 
 def digest(value: object, length: int = 16) -> str:
     return sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:length]
+
+
+def verdict_id(turn: Turn) -> str:
+    """Known before the turn is decided, and the same each time that it is."""
+    return digest([turn.thread_id, turn.turn_id, clip(turn.text)], 32)
 
 
 def trace_hash(record: Mapping[str, Any]) -> str:

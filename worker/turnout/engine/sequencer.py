@@ -162,7 +162,7 @@ class Sequencer:
 
     def _queue(self, turn: Turn) -> _ThreadQueue:
         if turn.thread_id is None:
-            return _ThreadQueue(NEW_THREAD)
+            return _ThreadQueue(self.thread_of(turn))
         if turn.thread_id not in self._queues:
             self._queues[turn.thread_id] = _ThreadQueue(self.thread_of(turn))
         return self._queues[turn.thread_id]

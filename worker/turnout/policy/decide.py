@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from turnout.domain.digest import digest, trace_hash
+from turnout.domain.digest import trace_hash, verdict_id
 from turnout.domain.kinds import WorkType
 from turnout.domain.thread import Thread
 from turnout.domain.turn import Assessment, Rewrite, Turn
@@ -59,7 +59,7 @@ def decide(
     ranked = (case.ranking.best, *case.ranking.others)
     fields: dict[str, Any] = {
         "schema": SCHEMA,
-        "id": digest([turn.thread_id, turn.turn_id, text], 32),
+        "id": verdict_id(turn),
         "thread_id": turn.thread_id,
         "turn_id": turn.turn_id,
         "requester": turn.requester,

@@ -14,10 +14,16 @@ def serve(settings: Settings) -> None:
     asyncio.run(_serve(settings))
 
 
-async def _serve(settings: Settings) -> None:
+def stop_signal() -> asyncio.Event:
+    """An event that SIGTERM and SIGINT set."""
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, _stop, stopping, number)
+    return stopping
+
+
+async def _serve(settings: Settings) -> None:
+    stopping = stop_signal()
     service = Worker(settings) if settings.processes == 1 else Supervisor(settings)
     async with serving(settings.metrics_host, settings.metrics_port, service.report):
         await service.run(stopping)

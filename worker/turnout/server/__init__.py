@@ -1,0 +1,1 @@
+"""`turnout serve`: turns in and verdicts out over HTTP, alone or through Kafka."""
