@@ -83,7 +83,7 @@ class Worker:
         self.port = settings["metrics_port"]
         self._environment = {
             **os.environ,
-            "PYTHONPATH": str(ROOT),
+            "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "worker")]),
             **{f"TURNOUT_{name.upper()}": str(value) for name, value in settings.items()},
             **(environment or {}),
         }
