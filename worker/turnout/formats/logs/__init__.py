@@ -1,0 +1,1 @@
+"""The logs that people already have, read as turns: one module for each kind."""
