@@ -12,7 +12,7 @@ from typing import NamedTuple
 import orjson
 
 from turnout.errors import BadTurn, TurnoutError
-from turnout.formats.files import read_turns
+from turnout.formats.logs.reader import LogReader
 
 _WORD = re.compile(r"\w+")
 _BITS_AS_BLANKS = str.maketrans("01", " \t")
@@ -37,7 +37,7 @@ class Line(NamedTuple):
 def read_conversations(paths: Iterable[Path]) -> list[list[Said]]:
     threads: dict[object, list[Said]] = defaultdict(list)
     for path in paths:
-        for line, turn, _ in read_turns(path):
+        for line, turn, _ in LogReader().turns(path):
             if isinstance(turn, BadTurn):
                 raise TurnoutError(f"{path}, line {line}: {turn}")
             if turn.role in ("user", "assistant"):

@@ -1,8 +1,11 @@
+import json
 import os
 import subprocess
 
-from tests.support.commands import TURNOUT, json_lines, parsed, turnout
-from tests.support.messages_api import Say
+import pytest
+
+from tests.support.commands import TURNOUT, json_lines, parsed, started, turnout
+from tests.support.messages_api import MessagesApi, Say
 
 FIX = "fix the login crash"
 
@@ -96,3 +99,48 @@ def test_it_warns_when_prolog_is_absent_and_still_decides(tmp_path):
     run = subprocess.run([*TURNOUT, "classify"], input=turns, env=environment, capture_output=True, text=True)
     assert (run.returncode, parsed(run.stdout)[0]["evidence"]["tier"]) == (0, "vocabulary")
     assert "turnout setup" in run.stderr
+
+
+@pytest.mark.parametrize("with_provider", [False, True])
+def test_line_by_line_answers_each_line_before_the_next_is_written(with_provider, monkeypatch):
+    turn = json.dumps({"threadId": "a", "turn_id": 1, "text": FIX})
+    exchanges = [
+        ('{"text":', {"line": 1, "error": "not_json"}),
+        (turn, {"route": "dispatch", "thread_id": "a"}),
+        (turn, {"line": 3, "skipped": "duplicate"}),
+        ("", {"line": 4, "error": "not_json"}),
+        ('{"thread_id": "a", "role": "assistant", "text": "On it."}', {"line": 5, "skipped": "context"}),
+        ('{"role": "tool", "text": "exit 0"}', {"line": 6, "skipped": "ignored"}),
+        (f"[{turn}, {turn}]", {"line": 7, "error": "not_object"}),
+        ('{"thread_id": "a", "text": "stop"}', {"route": "stop"}),
+    ]
+    with MessagesApi() as api:
+        for name, value in api.environment.items() if with_provider else ():
+            monkeypatch.setenv(name, value)
+        with started([*TURNOUT, "classify", "--line-by-line"], text=True) as process:
+            for line, expected in exchanges:
+                print(line, file=process.stdin, flush=True)
+                assert json.loads(process.stdout.readline()).items() >= expected.items()
+            assert (process.communicate(timeout=60)[0], process.returncode) == ("", 3)
+
+
+def test_turns_on_the_same_line_of_two_files_are_not_taken_for_repeats(tmp_path):
+    for name, text in (("a", FIX), ("b", "stop")):
+        (tmp_path / f"{name}.csv").write_text(f"thread,text\nt,{text}\n")
+    first, second = parsed(turnout("classify", tmp_path).stdout)
+    assert (second["route"], second["refers_to"]) == ("stop", first["id"])
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("почини вход", "cp1251"), ("修复登录崩溃", "gbk")])
+def test_another_code_page_gets_a_message_and_is_read_once_it_is_named(text, encoding):
+    saved = f"text\n{text}\n".encode(encoding)
+    assert "line 2 is not UTF-8" in (advice := turnout("classify", stdin=saved).stderr)
+    assert "--encoding" in advice
+    named = turnout("classify", "--encoding", encoding, stdin=saved)
+    assert (parsed(named.stdout)[0]["text"], named.stderr) == (text, "")
+
+
+def test_a_wrong_encoding_is_named():
+    saved = "text\nпочини\n".encode("cp1251")
+    assert "bytes that are not utf-8" in turnout("classify", "--encoding", "utf-8", stdin=saved).stderr
+    assert turnout("classify", "--encoding", "base64").exit_code == 2

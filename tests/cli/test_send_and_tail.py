@@ -55,6 +55,17 @@ def records_on(settings, topic):
     return asyncio.run(read())
 
 
+def test_a_log_goes_to_the_topic_as_plain_turns_keyed_by_thread(idle):
+    logs = ROOT / "tests" / "fixtures" / "logs"
+    chat = json.dumps([{"Role": "assistant", "Content": "Shall I?"}])
+    sent = turnout("send", logs / "codex.jsonl", "-", "--thread", "t-1", stdin=chat, **idle)
+    assert sent.stderr.startswith("Sent 5 turns")
+    assert [(each.key, read_turn(each.value).role) for each in records_on(idle, "turns_topic")] == [
+        *[(b"c-1", role) for role in ("user", "assistant", "user", "user")],
+        (b"t-1", "assistant"),
+    ]
+
+
 def test_the_worker_and_classify_agree(live):
     turns = parsed((ROOT / "training" / "acts.jsonl").read_text())[:400]
     turns += [

@@ -91,3 +91,10 @@ def test_a_bad_line_is_named_with_its_remedy(write, fields, advice):
 def test_the_model_written_files_can_all_be_read():
     examples = read_examples(*sorted((Path(__file__).parents[2] / "training").glob("*.jsonl")))
     assert {example.origin for example in examples} == {"model-written"}
+
+
+def test_a_conversation_s_label_is_its_last_user_turn_s_in_any_style_of_key(write):
+    messages = [{"Role": role, "Content": role} for role in ("user", "assistant", "user", "assistant")]
+    (example,) = read_examples(write({"messages": messages, "Label": {"Act": "proceed", "mine": 1}}))
+    assert ([turn.role for turn in example.context], example.label.act) == (["user", "assistant"], "proceed")
+    assert example.fields["label"]["mine"] == 1

@@ -4,7 +4,8 @@ import json
 import pytest
 
 from turnout.errors import BadTurn, TurnoutError
-from turnout.formats.files import read_lines, read_turns
+from turnout.formats.files import read_lines
+from turnout.formats.logs.reader import LogReader
 
 TURNS = [
     {"text": "répare le café, “vite” {"},
@@ -110,6 +111,7 @@ def test_only_newlines_end_a_line(saved):
     assert outline(saved('{"text": "a\u2028b\x85c"}\n')) == [(1, "a\u2028b\x85c")]
 
 
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
 def test_damaged_utf8_is_not_mistaken_for_windows_text(saved):
     assert outline(saved('{"text": "é '.encode() + b'\xf0\x9f"}'), "utf-8") == [(1, "é \ufffd")]
 
@@ -133,7 +135,7 @@ def test_an_object_of_many_lines_is_read_whole_and_so_is_the_next(saved):
 
 def test_turns_without_ids_are_named_after_their_lines(saved):
     path = saved(f'\n{GOOD}{GOOD}\n{{"text": "x", "turn_id": 2, "label": 1}}\n{{"role": "user"}}')
-    *turns, last = read_turns(path)
+    *turns, last = LogReader().turns(path)
     assert [found.turn.turn_id for found in turns] == ["line-2", "line-2.2", "2"]
     assert turns[2].fields["label"] == 1
     assert (last.line, last.turn.reason) == (4, "no_text")

@@ -19,6 +19,7 @@ _SECTIONS = {
         "demo": "Run a broker, a worker and a sample conversation.",
         "chat": "Type turns and see their verdicts, with no broker.",
         "explain": "Show how one turn is read, and why.",
+        "report": "Show what it would have done with your logs, as one page.",
         "classify": "Turn a file of turns into verdicts, with no broker.",
     },
     ("Run it", "topics"): {

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from turnout.cli.terminal import complain
+from turnout.errors import ConfigError
 
 if TYPE_CHECKING:
     from turnout.engine.pipeline import Pipeline
@@ -58,6 +59,14 @@ def start(config: Path | None, **flags: Any) -> Settings:
 
     configure_logging("warning")
     return load_settings(config, **flags)
+
+
+def check_page_path(path: Path, flag: str) -> None:
+    """Finds out before the work whether the page can be written, and that it would overwrite no log."""
+    if not path.parent.is_dir():
+        raise ConfigError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ConfigError(f"{flag} needs a name that ends in .html, not {path}.")
 
 
 def warn_without_prolog(pipeline: Pipeline) -> None:

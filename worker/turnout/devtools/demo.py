@@ -22,7 +22,7 @@ from turnout.domain.turn import Turn
 from turnout.domain.verdict import Verdict
 from turnout.errors import BadTurn, TurnoutError
 from turnout.formats.decoding import read_object
-from turnout.formats.files import read_turns
+from turnout.formats.logs.reader import LogReader
 from turnout.formats.outgoing import outgoing
 from turnout.formats.verdicts import decode_verdict
 from turnout.kafka.following import follow
@@ -38,7 +38,7 @@ _VARIABLES_KEPT = ("TURNOUT_CACHE_DIR", "TURNOUT_PROVIDER")
 def sample(name: str) -> list[tuple[Turn, dict[str, Any]]]:
     """A shipped, model-written conversation: each turn, with its record."""
     turns = []
-    for _, turn, fields in read_turns(DATA / f"demo-{name}.jsonl"):
+    for _, turn, fields in LogReader().turns(DATA / f"demo-{name}.jsonl"):
         if isinstance(turn, BadTurn):
             raise turn
         turns.append((turn, fields))

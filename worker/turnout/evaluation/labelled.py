@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +12,8 @@ from turnout.domain.thread import CONTEXT_TURNS, NEW_THREAD, ContextTurn, Thread
 from turnout.domain.turn import Turn
 from turnout.errors import BadTurn, TurnoutError, suggestion
 from turnout.formats.decoding import valid_unicode
-from turnout.formats.files import name_of, read_turns
+from turnout.formats.files import name_of
+from turnout.formats.logs.reader import LogReader
 from turnout.formats.turns import turn_from_mapping
 
 Word = TypeVar("Word", bound=str)
@@ -53,6 +54,8 @@ class Example:
     """The line's own `origin` field, such as `model-written`."""
     place: str = ""
     """The file and line."""
+    fields: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The whole record, with any keys of its own or of its label that nothing here reads."""
 
     @property
     def thread(self) -> Thread:
@@ -67,17 +70,18 @@ class Example:
         return self.turn.requester or ""
 
 
-def read_examples(*paths: Path | str) -> list[Example]:
+def read_examples(*paths: Path | str, reader: LogReader | None = None) -> list[Example]:
     """The labelled turns of these files, in order. A line with no label is only context.
 
     Raises TurnoutError at the first line that cannot be used, since figures on part of a file would mislead.
     """
-    return [example for path in paths for example in _read_file(path)]
+    reader = reader or LogReader()
+    return [example for file in reader.files(paths) for example in _read_file(reader, file)]
 
 
-def _read_file(path: Path | str) -> Iterator[Example]:
+def _read_file(reader: LogReader, path: str) -> Iterator[Example]:
     threads: dict[str | None, Thread] = {}
-    for line, turn, record in read_turns(path):
+    for line, turn, record in reader.turns(path):
         place = f"{name_of(path)}, line {line}"
         try:
             if isinstance(turn, BadTurn):
@@ -97,7 +101,7 @@ def _example(record: Mapping[str, Any], turn: Turn, thread: Thread, place: str) 
     is_verdict = str(record.get("schema")).startswith("turnout.verdict.")
     context = _recorded_context(record.get("context")) if is_verdict else thread.context
     rewrite = _text(record, "normalized_text" if is_verdict and "rewrite" not in record else "rewrite")
-    return Example(turn, context, _label(record["label"]), rewrite, _text(record, "origin"), place)
+    return Example(turn, context, _label(record["label"]), rewrite, _text(record, "origin"), place, record)
 
 
 def _recorded_context(recorded: object) -> tuple[ContextTurn, ...]:

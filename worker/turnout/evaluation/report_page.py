@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
-from jinja2 import Environment, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from turnout.evaluation import report
 from turnout.evaluation.evaluate import Evaluation
-from turnout.resources import DATA
+from turnout.evaluation.templates import render
 
 _BLUE, _ORANGE, _GREY = "#2563a8", "#c2571a", "#8a8f98"
 _STYLE: dict[Any, Any] = {
@@ -27,13 +26,9 @@ _STYLE: dict[Any, Any] = {
 
 
 def render_page(found: Evaluation, files: Sequence[str]) -> str:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    template = environment.from_string((DATA / "report.html.jinja").read_text(encoding="utf-8"))
     with mpl.rc_context(_STYLE):
         plots = {"curve": _curve(found), "calibration": _calibration(found), "confusions": _confusions(found)}
-    return template.render(found=found, files=files, report=report, plots=plots)
+    return render("report.html.jinja", found=found, files=files, report=report, plots=plots)
 
 
 def _curve(found: Evaluation) -> str:

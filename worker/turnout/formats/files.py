@@ -8,25 +8,24 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from turnout.domain.turn import Turn
-from turnout.errors import BadTurn, TurnoutError
+from turnout.errors import TurnoutError
 from turnout.formats.splitting import Found, split_objects
-from turnout.formats.turns import turn_from_mapping
 
 STDIN = "-"
 
 # Where "surrogateescape" leaves a byte that is not UTF-8, it stands for its Windows-1252 character.
 _WINDOWS_1252 = dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), 0xDC80))
-_NOT_TEXT = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "a zip archive", b"\x28\xb5\x2f\xfd": "zstd"}
-
-
-class FileTurn(NamedTuple):
-    line: int
-    turn: Turn | BadTurn
-    fields: dict[str, Any]
-    """The whole record, with fields such as `label` and `rewrite`; empty if it is not an object."""
+_NOT_UTF_8 = (
+    "is not UTF-8, and is read as Windows-1252. If its letters come out wrong, save it as UTF-8, "
+    "or name its encoding, as in --encoding cp1251 or --encoding gbk."
+)
+_NOT_TEXT = {
+    b"\x1f\x8b": "gzip. Unpack it first",
+    b"\x28\xb5\x2f\xfd": "zstd. Unpack it first",
+    b"PK\x03\x04": "a zip archive or a workbook. Unpack it first, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "a workbook. Save it as CSV",
+}
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[Found]:
@@ -44,30 +43,15 @@ def text_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
             head = file.peek(4)[:4]
             for magic, kind in _NOT_TEXT.items():
                 if head.startswith(magic):
-                    raise TurnoutError(f"Cannot read {name_of(path)}: it is {kind}. Unpack it first.")
+                    raise TurnoutError(f"Cannot read {name_of(path)}: it is {kind}.")
             codec = encoding or json.detect_encoding(head)
             errors = "surrogateescape" if encoding is None and codec.startswith("utf-8") else "replace"
             with io.TextIOWrapper(file, codec, errors) as lines:
-                yield from _noting_windows_text(lines, path)
+                yield from _with_warning(lines, path, encoding)
     except OSError as error:
         raise TurnoutError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
-
-
-def read_turns(path: str | Path) -> Iterator[FileTurn]:
-    """Each record as a turn. One with no `turn_id` is named after its line: `line-7`, then `line-7.2`."""
-    last_line = place = 0
-    for line, record in read_lines(path):
-        last_line, place = line, place + 1 if line == last_line else 1
-        if isinstance(record, BadTurn):
-            yield FileTurn(line, record, {})
-            continue
-        turn: Turn | BadTurn
-        try:
-            name = f"line-{line}" if place == 1 else f"line-{line}.{place}"
-            turn = turn_from_mapping(record, default_turn_id=name)
-        except BadTurn as error:
-            turn = error
-        yield FileTurn(line, turn, record)
+    except UnicodeError as error:
+        raise TurnoutError(f"Cannot read {name_of(path)} as {encoding}: {error}. Check --encoding.") from None
 
 
 def name_of(path: str | Path) -> str:
@@ -84,13 +68,13 @@ def _open(path: str | Path) -> io.BufferedReader:
         return io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
 
 
-def _noting_windows_text(lines: Iterable[str], path: str | Path) -> Iterator[str]:
-    """Bytes do not say which code page they are in, so the user is told which one was assumed."""
+def _with_warning(lines: Iterable[str], path: str | Path, encoding: str | None) -> Iterator[str]:
+    """Bytes do not say which code page they are in, so the user is told, once, where they did not fit."""
     is_told = False
     for number, line in enumerate(lines, 1):
         read = line if line.isascii() else line.translate(_WINDOWS_1252)
-        if read != line and not is_told:
+        if not is_told and (read != line or (encoding and "\ufffd" in line)):
             is_told = True
-            problem = f"{name_of(path)}, line {number} is not UTF-8, and is read as Windows-1252."
-            warnings.warn(f"{problem} If that is wrong, save it as UTF-8.", UnicodeWarning, stacklevel=1)
+            problem = f"has bytes that are not {encoding}. Check --encoding." if encoding else _NOT_UTF_8
+            warnings.warn(f"{name_of(path)}, line {number} {problem}", UnicodeWarning, stacklevel=1)
         yield read

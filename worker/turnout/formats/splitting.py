@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from more_itertools import peekable
 
@@ -22,12 +22,23 @@ _DECODER = json.JSONDecoder(strict=False, parse_int=str)
 _LONG_VALUE_LINES = 200
 
 
+class Placed(NamedTuple):
+    line: int
+    record: dict[str, Any] | BadTurn
+    array: int | None
+    """The line that opened its array, if it is in one."""
+
+
 def split_objects(lines: Iterable[str]) -> Iterator[Found]:
     """Each object, or what is wrong with it, with the number of the line where it starts."""
+    return ((line, record) for line, record, _ in split_records(lines))
+
+
+def split_records(lines: Iterable[str]) -> Iterator[Placed]:
     source, array_line = peekable(enumerate(lines, 1)), None
     for number, line in source:
         if line.startswith("{") and isinstance(whole := parse_object(line), dict):
-            yield number, whole
+            yield Placed(number, whole, array_line)
             continue
         at = 0
         while (filler := _FILLER.match(line, at)) and (at := filler.end()) < len(line):
@@ -36,23 +47,24 @@ def split_objects(lines: Iterable[str]) -> Iterator[Found]:
             elif array_line is not None and line[at] == "]":
                 array_line, at = None, at + 1
             elif array_line is None and line[at] != "{":
-                yield number, parse_object(line[at:])
+                yield Placed(number, parse_object(line[at:]), None)
                 break
             else:
                 try:
                     text, end = _whole_value(line, at, source)
                 except (json.JSONDecodeError, RecursionError) as error:
-                    yield number, _refusal(error, number, line[at:])
+                    yield Placed(number, _refusal(error, number, line[at:]), array_line)
                     if getattr(error, "lineno", 1) > 1:
                         _skip_broken_record(line, source)
                     break
-                yield number, parse_object(text[at:end])
+                yield Placed(number, parse_object(text[at:end]), array_line)
                 while end > len(line):
                     end -= len(line)
                     number, line = next(source)
                 at = end
     if array_line is not None:
-        yield array_line, BadTurn("not_json", "This array is never closed: is the file cut short?")
+        unclosed = BadTurn("not_json", "This array is never closed: is the file cut short?")
+        yield Placed(array_line, unclosed, None)
 
 
 def parse_object(text: str) -> dict[str, Any] | BadTurn:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import warnings
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from turnout.errors import BadTurn
@@ -29,6 +31,23 @@ def read_time(value: object) -> str:
     except (ValueError, OverflowError):
         pass
     raise BadTurn("bad_field", '`sent_at` must be a time such as "2026-01-31T09:30:00Z", or an epoch number.')
+
+
+def read_typed_time(text: str) -> str:
+    """As `read_time`, or a date as a spreadsheet shows it, where that can be read in only one way."""
+    with suppress(BadTurn):
+        return read_time(text)
+    from dateutil.parser import parse
+
+    # Two readings, which differ if the day and month can be swapped, or if part of the date is missing.
+    is_year_first = text[:4].isdigit()
+    with suppress(ValueError, OverflowError, RuntimeWarning), warnings.catch_warnings(action="error"):
+        if len(text) <= _MAX_TIME_CHARS and not text.replace(".", "").isdigit():
+            month_first = parse(text, default=datetime(2000, 1, 1))
+            if month_first == parse(text, default=datetime(2004, 3, 3), dayfirst=not is_year_first):
+                return _format(month_first)
+    problem = f"The time {text[:_MAX_TIME_CHARS]!r} is unclear, or can be read in two ways."
+    raise BadTurn("bad_field", f"{problem} Write it as 2026-01-31 09:30, or remove the column.")
 
 
 def from_milliseconds(timestamp_ms: int | None) -> str | None:

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from turnout.cli.options import config_option, start, warn_without_prolog
+from turnout.cli.inputs import log_options
+from turnout.cli.options import check_page_path, config_option, start, warn_without_prolog
 from turnout.cli.terminal import complain, console, progress, safe, safe_json
-from turnout.errors import ConfigError, TurnoutError
+from turnout.errors import TurnoutError
+from turnout.formats.logs.reader import LogReader
 
 if TYPE_CHECKING:
     from turnout.domain.turn import Rewrite
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="List the N worst errors.  [default: 10]",
 )
+@log_options
 @config_option
 def command(
     files: tuple[str, ...],
@@ -49,12 +52,13 @@ def command(
     as_json: bool,
     report: Path | None,
     errors: int,
+    reader: LogReader,
     config: Path | None,
 ) -> None:
     """Measure accuracy on labelled turns, with the clarifier off.
 
-    Each FILE holds turns or verdicts; one with no label is only context. A configured provider
-    rewrites every labelled turn, unless TURNOUT_PROVIDER=off.
+    Each FILE holds turns or verdicts, as JSON or CSV; one with no label is only context. A
+    configured provider rewrites every labelled turn, unless TURNOUT_PROVIDER=off.
 
     \b
       {"text": "login still 500s", "label": {"act": "request", "work": ["fix"]}}
@@ -68,7 +72,7 @@ def command(
 
     settings = start(config, clarifier="off")
     render = _page_renderer(report) if report else None
-    examples = read_examples(*files)
+    examples = read_examples(*files, reader=reader)
     if not examples:
         raise TurnoutError('No turn has a label. Add one such as "label": {"act": "question"} to each.')
     pipeline = Pipeline(settings) if recorded_rewrites else Pipeline.connect(settings)
@@ -94,10 +98,7 @@ def command(
 
 def _page_renderer(report: Path) -> Callable[[Evaluation, Sequence[str]], str]:
     """Finds out before any model is paid whether the page can be written."""
-    if not report.parent.is_dir():
-        raise ConfigError(f"Cannot write {report}: there is no folder {report.parent}.")
-    if report.suffix.lower() not in (".html", ".htm"):
-        raise ConfigError(f"--report needs a name that ends in .html, not {report}.")
+    check_page_path(report, "--report")
     try:
         from turnout.evaluation.report_page import render_page
     except ModuleNotFoundError as error:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from turnout.cli.inputs import log_options
 from turnout.cli.options import config_option, start, warn_without_prolog
 from turnout.cli.terminal import complain, console, progress, safe
 from turnout.errors import ConfigError, TurnoutError
+from turnout.formats.logs.reader import LogReader
 
 if TYPE_CHECKING:
     from turnout.training.held_out import Comparison
@@ -46,6 +48,7 @@ _SHOWN = {
     help="Into how many groups requesters are split, each to be held out in turn.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the held-out measures as one JSON object.")
+@log_options
 @config_option
 def command(
     files: tuple[str, ...],
@@ -54,6 +57,7 @@ def command(
     teacher: bool,
     folds: int,
     as_json: bool,
+    reader: LogReader,
     config: Path | None,
 ) -> None:
     """Fit a scorer to labelled turns, and show the change on turns held out by requester.
@@ -85,7 +89,7 @@ def command(
     warn_without_prolog(pipeline)
     if from_scratch and not pipeline.has_prolog:
         raise TurnoutError("--from-scratch needs Prolog, or the scorer would know nothing of the grammar.")
-    examples = read_examples(*files)
+    examples = read_examples(*files, reader=reader)
     if not examples:
         raise TurnoutError('No turn has a label. Add one such as "label": {"act": "question"} to each.')
     pipelines = [pipeline, Pipeline(settings.model_copy(update={"prolog": "off"}), rules=pipeline.rules)]
