@@ -30,9 +30,9 @@ def test_it_shows_the_mix_of_routes_and_examples_and_calls_no_model(tmp_path, ap
 
 
 def test_a_question_that_nobody_saw_is_not_answered_by_the_next_turn(tmp_path):
-    """On the topic, the answers would run out of rounds, and the last would be passed on as a note."""
-    turns = [{"thread_id": "t", "text": "hmm the other thing"}] * 4
-    assert report(tmp_path, "-", turns=turns)[1] == {"clarify": 4}
+    apart = [{"text": "hmm the other thing"}, {"text": "the first one"}]
+    together = [turn | {"thread_id": "t"} for turn in apart]
+    assert report(tmp_path, "-", turns=together)[1] == report(tmp_path, "-", turns=apart)[1]
 
 
 def test_users_text_stays_text_and_a_bad_record_is_counted(tmp_path):
