@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from tests.support.commands import json_lines, turnout
+from turnout.evaluation.history import History
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 
@@ -29,10 +30,13 @@ def test_it_shows_the_mix_of_routes_and_examples_and_calls_no_model(tmp_path, ap
     assert (len(confidences), confidences) == (3, sorted(confidences))
 
 
-def test_a_question_that_nobody_saw_is_not_answered_by_the_next_turn(tmp_path):
-    apart = [{"text": "hmm the other thing"}, {"text": "the first one"}]
-    together = [turn | {"thread_id": "t"} for turn in apart]
-    assert report(tmp_path, "-", turns=together)[1] == report(tmp_path, "-", turns=apart)[1]
+def test_a_question_that_nobody_saw_is_not_answered_by_the_next_turn(tmp_path, monkeypatch):
+    verdicts = []
+    add = History.add
+    monkeypatch.setattr(History, "add", lambda self, *given: (verdicts.append(given[0]), add(self, *given)))
+    turns = [{"thread_id": "t", "text": text} for text in ("hmm the other thing", "fix the login crash")]
+    assert report(tmp_path, "-", turns=turns)[1] == {"clarify": 1, "dispatch": 1}
+    assert (verdicts[1].clarification, len(verdicts[1].context)) == (None, 1)
 
 
 def test_users_text_stays_text_and_a_bad_record_is_counted(tmp_path):
