@@ -2,6 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
+from deploy.grafana.feedback import corrections
 from deploy.grafana.panels import COUNT, PER_MINUTE, SHARE, Panel, bars, board, figure, graph, spread
 from deploy.grafana.queries import RECENT, WHOLE_RANGE, mean, per_minute, rate, share, total
 
@@ -18,6 +19,7 @@ def decisions() -> Dashboard:
         {
             "In the time range": [_figures()],
             "Routes and work": [_routes(), _confidence()],
+            "Corrections": corrections(),
             "Evidence": [_rewrites(), _grammar()],
             "Clarifications and compound turns": [_clarifications(), _clauses()],
         },

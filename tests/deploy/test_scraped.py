@@ -86,6 +86,14 @@ def stack(broker, tmp_path_factory):
         send_traffic(busy.deployment)
         verdicts = clients.verdicts(busy)
         busy.wait_for_metric("turnout_dead_letters_total", 1)
+        corrections = [{"verdict_id": verdicts[0]["id"], "work_type": name} for name in ("fix", "test")]
+        clients.create(busy.deployment, busy.deployment.feedback)
+        clients.send(
+            busy.deployment,
+            [{"value": json.dumps(it).encode()} for it in corrections],
+            busy.deployment.feedback,
+        )
+        busy.wait_for_metric("turnout_feedback_total", 2)
         counted = time.time()
         wait_for(
             lambda: len(prometheus.query(f"timestamp(turnout_ready) > {counted}")) == 2, "a later scrape"

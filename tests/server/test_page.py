@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import chromium
 from tests.support.server import running_server
+from turnout.evaluation.labelled import read_examples
 
 MARKUP = '<img src=x onerror="document.title=1"><b>fix the login crash</b>'
 expect.set_options(timeout=30_000)
@@ -66,3 +67,22 @@ def test_a_page_of_another_origin_cannot_send_a_turn(page, server, tmp_path):
     )
     page.evaluate(send, f"{server.url}/v1/turns")
     assert server.metric("turnout_http_requests_total", path="/v1/turns", status="403") == 1
+
+
+def test_review_takes_one_key_or_click_for_each_label(page, tmp_path):
+    with running_server(tmp_path) as server:
+        corrected = server.verdict(MARKUP)
+        server.verdict("stop")
+        server.post({"verdict_id": corrected["id"], "work_type": "test"}, "/v1/feedback")
+        page.goto(server.url)
+        page.get_by_role("link", name="Review").click()
+        expect(page.locator("#review .said")).to_have_text(MARKUP)
+        expect(page.locator(".corrected")).to_have_text("Corrected to request/test")
+        page.keyboard.press("a")
+        expect(page.locator("#review .said")).to_have_text("stop")
+        page.get_by_role("button", name="Enter stop").click()
+        expect(page.get_by_text("That was the last of these.")).to_be_visible()
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("There is nothing to review.")).to_be_visible()
+    labels = [(each.turn.text, each.label.act) for each in read_examples(tmp_path / "labels.jsonl")]
+    assert labels == [(MARKUP, "question"), ("stop", "stop")]

@@ -1,13 +1,17 @@
 """Servers in front of a real broker and worker."""
 
+import json
 import socket
 from contextlib import contextmanager
 
 import pytest
 
 from tests.kafka import clients
+from tests.support.brokers import unique
+from tests.support.commands import turnout
 from tests.support.server import running_server
 from tests.support.worker import Deployment, Worker, wait_for
+from turnout.evaluation.labelled import read_examples
 from turnout.server.store import erase
 from turnout.settings import Settings
 
@@ -86,3 +90,38 @@ def test_with_no_broker_the_server_is_alive_and_refuses_at_once(tmp_path):
         with running_server(tmp_path, bootstrap_servers=f"127.0.0.1:{silent.getsockname()[1]}") as server:
             assert (server.get("/healthz").status, server.get("/readyz").status) == (200, 503)
             assert server.post({"text": FIX}).problem == (503, "no_broker", None)
+
+
+def test_corrections_by_every_door_reach_the_workers_metrics_and_one_review(server, worker, thread, tmp_path):
+    deployment = worker.deployment
+    texts = ["fix the cart crash", "why is the cart slow?", "stop the cart job"]
+    by_http, by_command, by_topic = (server.verdict(text, thread_id=thread)["id"] for text in texts)
+    assert server.get("/v1/review").status == 200  # with no feedback topic yet
+
+    assert server.post({"verdict_id": by_http, "act": "note"}, "/v1/feedback").json["sent"]
+    command = turnout(
+        "feedback", by_command, "--act", "note", "--data-dir", tmp_path / "a", **deployment.settings
+    )
+    assert command.exit_code == 0, command.stderr
+    raw = [b"not JSON", json.dumps({"verdict_id": by_topic, "act": "note"}).encode()]
+    clients.send(deployment, [{"value": value} for value in raw], deployment.feedback)
+
+    worker.wait_for_metric("turnout_feedback_total", 3, outcome="wrong_act")
+    worker.wait_for_metric("turnout_bad_feedback_total", 1)
+    assert worker.metric("turnout_feedback_total", route="dispatch") >= 1
+    assert server.metric("turnout_feedback_total") == 0
+    offered = server.get("/v1/review").json["items"]
+    assert {item["verdict"]["text"] for item in offered if item["corrected"]} == set(texts)
+    turnout("review", "-n", 0, "--data-dir", tmp_path, **deployment.settings)
+    labelled = {each.turn.text: each.label.act for each in read_examples(tmp_path / "labels.jsonl")}
+    assert labelled == dict.fromkeys(texts, "remark")
+    assert server.post({"verdict_id": "0123", "act": "note"}, "/v1/feedback").status == 202
+
+
+def test_a_feedback_topic_that_refuses_a_correction_loses_no_label(worker, tmp_path):
+    settings = worker.deployment.settings | {"feedback_topic": unique("tiny")}
+    clients.create(worker.deployment, settings["feedback_topic"], max_message_bytes=64)
+    with running_server(tmp_path, **settings) as server:
+        correction = {"verdict_id": server.verdict(FIX, context=[])["id"], "act": "note"}
+        assert server.post(correction, "/v1/feedback").json == {"label": {"act": "remark"}, "sent": False}
+        assert server.metric("turnout_feedback_total") == 1

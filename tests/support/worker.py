@@ -46,6 +46,10 @@ class Deployment:
         return f"{self.name}.dead"
 
     @property
+    def feedback(self):
+        return f"{self.name}.feedback"
+
+    @property
     def state(self):
         return f"{self.turns}.state.{self.group}"
 
@@ -57,6 +61,7 @@ class Deployment:
             "turns_topic": self.turns,
             "dispatch_topic": self.dispatch,
             "dead_topic": self.dead,
+            "feedback_topic": self.feedback,
         }
 
 

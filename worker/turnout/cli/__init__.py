@@ -29,6 +29,10 @@ _SECTIONS = {
         "tail": "Follow the verdicts, or the dead letters.",
         "broker": "Run a single-node Apache Kafka on loopback.",
     },
+    ("Correct it", "labelling"): {
+        "feedback": "Say how a verdict's turn should have been read.",
+        "review": "Label the verdicts most worth it, with one key each.",
+    },
     ("Tune it", "tuning"): {
         "eval": "Measure accuracy on labelled turns.",
         "fit": "Fit a scorer to labelled turns.",

@@ -28,7 +28,7 @@ data_dir_option = click.option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="FOLDER",
-    help="The folder of the server's store.  [default: the user's data folder]",
+    help="The server's store, and the labels.  [default: the user's data folder]",
 )
 
 _BROKER_OPTIONS = (

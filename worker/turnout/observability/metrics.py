@@ -24,6 +24,7 @@ from turnout.engine.pipeline import Outcome, Pipeline
 from turnout.formats import dead_letters
 from turnout.models.client import CALL_OUTCOMES
 from turnout.models.ledger import PURPOSES
+from turnout.observability.feedback import FeedbackMetrics
 from turnout.observability.progress import Progress
 
 Family = TypeVar("Family", Counter, Histogram)
@@ -54,6 +55,7 @@ class Metrics:
         self._version = version("turnout")
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
+        self.feedback = FeedbackMetrics(self._registry)
         count, by, histogram = self._counter, self._counters, self._histogram
 
         self._turns = by("turns", "Turns read.", role=(*ROLES, "tombstone"))
@@ -133,6 +135,7 @@ class Metrics:
         return [*self._registry.collect(), *self._gauges(), *self._spending()]
 
     def _count_verdict(self, verdict: Verdict) -> None:
+        self.feedback.remember(verdict)
         evidence = verdict.evidence
         work_type = verdict.intent.work_type if verdict.intent else _NO_WORK
         self._verdicts[verdict.route, work_type, evidence.tier].inc()

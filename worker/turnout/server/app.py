@@ -8,11 +8,13 @@ import orjson
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from turnout.engine.pipeline import Pipeline
+from turnout.engine.pipeline import Outcome, Pipeline
+from turnout.kafka.tasks import race
 from turnout.observability.endpoints import status_routes
 from turnout.observability.report import Report
 from turnout.resources import DATA
 from turnout.server.access import access_control, read_body
+from turnout.server.feedback import Feedback
 from turnout.server.local import Local
 from turnout.server.metrics import ServerMetrics
 from turnout.server.openapi import openapi
@@ -33,14 +35,19 @@ _SAFETY_HEADERS = {
 
 
 class Server:
-    def __init__(self, pipeline: Pipeline, store: Store, relay: Relay | None = None) -> None:
-        """With a relay, turns go through Kafka, but for those that bring their own history."""
+    def __init__(self, pipeline: Pipeline, store: Store, *, through_kafka: bool) -> None:
+        """A turn that brings its own history never goes through Kafka."""
         self._settings = pipeline.settings
-        self._relay = relay
         self._metrics = ServerMetrics(pipeline)
         self._metrics.store_bytes.set_function(lambda: store.size)
-        self._local = Local(pipeline, store, self._metrics.decided)
+        self._feedback = Feedback(pipeline, store, self._metrics.feedback, through_kafka)
+        self._local = Local(pipeline, store, self._decided)
+        self._relay = Relay(self._settings, store, self._feedback.notice) if through_kafka else None
         self._retries = Retries(store, self._decide, self._metrics.retries.inc)
+
+    async def run(self) -> None:
+        """The work between requests. It ends only with an error that waiting cannot fix."""
+        await race(self._feedback.label_answers(), *([self._relay.run()] if self._relay else []))
 
     def application(self) -> web.Application:
         app = web.Application(
@@ -51,6 +58,7 @@ class Server:
             [
                 web.post("/v1/turns", self._post_turn),
                 web.post("/v1/turns/batch", self._post_batch),
+                *self._feedback.routes(),
                 web.get("/openapi.json", _constant(orjson.dumps(openapi()), _JSON)),
                 *status_routes(self._report, not_ready="connecting to Kafka"),
                 *_page_routes(),
@@ -84,6 +92,11 @@ class Server:
         if self._relay is not None and submission.history is None:
             return await self._relay.decide(submission.turn, retry_key)
         return await self._local.decide(submission, retry_key)
+
+    def _decided(self, outcome: Outcome) -> None:
+        self._metrics.decided(outcome)
+        if outcome.verdict is not None:
+            self._feedback.notice(outcome.verdict)
 
     async def _report(self) -> Report:
         return Report(self._relay is None or self._relay.is_ready, True, self._metrics.collect())

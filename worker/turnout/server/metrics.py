@@ -34,6 +34,7 @@ _WORKERS_ONLY = tuple(
 class ServerMetrics:
     def __init__(self, pipeline: Pipeline) -> None:
         self._deciding = Metrics(pipeline, Progress(pipeline.settings.stall_timeout))
+        self.feedback = self._deciding.feedback
         self._registry = registry = CollectorRegistry()
         self._requests = Counter("turnout_http_requests", "Requests.", ["path", "status"], registry=registry)
         self._seconds = Histogram(

@@ -10,6 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from turnout.errors import TurnoutError
+from turnout.feedback.labels import LabelsError
 from turnout.kafka.failures import locate
 from turnout.server.store import StoreError
 
@@ -54,9 +55,9 @@ def problem_of(error: Exception) -> Problem:
     """An unexpected error is a bug, and is logged without its message, which might quote a turn."""
     if isinstance(error, Problem):
         return error
-    if isinstance(error, StoreError):
+    if isinstance(error, StoreError | LabelsError):
         log.error("The store failed.", cause=str(error))
-        return Problem(503, "store_failed", "The server cannot use its store, and kept nothing. See its log.")
+        return Problem(503, "store_failed", "The server cannot use its files, and kept nothing. See its log.")
     log.error("Failed on a request.", cause=locate(error))
     return Problem(500, "internal_error", "Turnout failed on this request; please report it with the log.")
 

@@ -5,7 +5,7 @@ Every verdict is copied, whoever sent its turn, so that a retry may go to any se
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 from cachetools import TTLCache
 
 from turnout.domain.turn import Turn
+from turnout.domain.verdict import Verdict
 from turnout.errors import BadTurn
 from turnout.formats.decoding import read_object
 from turnout.formats.verdicts import decode_verdict
@@ -42,9 +43,10 @@ _POLL_RECORDS = 200
 
 
 class Relay:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, on_verdict: Callable[[Verdict], None]) -> None:
         self._settings = settings
         self._store = store
+        self._on_verdict = on_verdict
         self._options = client_options(settings)
         self._producer: AIOKafkaProducer | None = None
         self._sending = asyncio.Lock()
@@ -158,12 +160,13 @@ class Relay:
     def _keep(self, records: list[ConsumerRecord], source: str) -> None:
         verdicts = list(_verdicts(records))
         with self._store.transaction():
-            for key, thread_id, verdict in verdicts:
-                self._store.put_verdict(key, thread_id, verdict)
+            for key, verdict, stored in verdicts:
+                self._store.put_verdict(key, verdict.thread_id, stored)
             self._store.put_offset(source, records[-1].offset + 1)
-        for key, _, verdict in verdicts:
+        for key, verdict, stored in verdicts:
+            self._on_verdict(verdict)
             if (waiting := self._waiting.pop(key, None)) is not None:
-                waiting.set_result(verdict)
+                waiting.set_result(stored)
 
     async def _watch(self, admin: Admin, names: set[str]) -> None:
         """A client with no broker only waits, so this asks one."""
@@ -175,7 +178,7 @@ class Relay:
                     raise RetryableError("A topic was deleted, or its partitions have changed.")
 
 
-def _verdicts(records: list[ConsumerRecord]) -> Iterable[tuple[str, str | None, StoredVerdict]]:
+def _verdicts(records: list[ConsumerRecord]) -> Iterable[tuple[str, Verdict, StoredVerdict]]:
     for record in records:
         try:
             verdict = decode_verdict(read_object(record.value or b""))
@@ -184,4 +187,4 @@ def _verdicts(records: list[ConsumerRecord]) -> Iterable[tuple[str, str | None, 
                 "Skipped a record that is no verdict.", partition=record.partition, offset=record.offset
             )
             continue
-        yield retry_key(verdict, verdict.id), verdict.thread_id, StoredVerdict(verdict.id, record.value)
+        yield retry_key(verdict, verdict.id), verdict, StoredVerdict(verdict.id, record.value)

@@ -16,9 +16,9 @@ from turnout.kafka.tasks import race
 from turnout.kafka.worker.serve import stop_signal
 from turnout.observability.endpoints import listening
 from turnout.server.app import Server
-from turnout.server.relay import Relay
-from turnout.server.store import Store, StoreError, data_dir
+from turnout.server.store import Store, StoreError
 from turnout.settings import Settings
+from turnout.settings.server import data_dir
 
 log = structlog.get_logger()
 
@@ -57,9 +57,9 @@ async def serving(
         parts.push_async_callback(pipeline.aclose)
         store = parts.enter_context(closing(Store(settings)))
         parts.callback(_lock(settings).release)
-        relay = Relay(settings, store) if through_kafka else None
-        app = Server(pipeline, store, relay).application()
-        upkeep = asyncio.create_task(race(_expire(store), *([relay.run()] if relay else [])))
+        server = Server(pipeline, store, through_kafka=through_kafka)
+        app = server.application()
+        upkeep = asyncio.create_task(race(_expire(store), server.run()))
         parts.push_async_callback(asyncio.wait, [upkeep])
         parts.callback(upkeep.cancel)
         address = (settings.server_host, settings.server_port)

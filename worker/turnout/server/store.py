@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-import platformdirs
 
 from turnout.domain.thread import Thread
 from turnout.errors import TurnoutError
+from turnout.feedback.labels import LabelFile
 from turnout.formats.state import ThreadState, decode_thread_state, encode_state
 from turnout.settings import Settings
+from turnout.settings.server import data_dir
 
 _FILE = "turnout.db"
 _FORMAT = 1
@@ -51,10 +52,7 @@ class StoredVerdict(NamedTuple):
 class Erased(NamedTuple):
     threads: int = 0
     verdicts: int = 0
-
-
-def data_dir(settings: Settings) -> Path:
-    return (settings.data_dir or platformdirs.user_data_path("turnout")).expanduser()
+    labels: int = 0
 
 
 def store_path(settings: Settings) -> Path:
@@ -62,11 +60,12 @@ def store_path(settings: Settings) -> Path:
 
 
 def erase(settings: Settings, *, requester: str | None = None, thread_id: str | None = None) -> Erased:
-    """As `Store.erase`, for the store in the settings' data folder, if there is one."""
-    if not store_path(settings).exists():
-        return Erased()
-    with closing(Store(settings)) as store:
-        return store.erase(requester=requester, thread_id=thread_id)
+    """Erase from the settings' store and labels file, where they exist. The server may be running."""
+    erased = Erased()
+    if store_path(settings).exists():
+        with closing(Store(settings)) as store:
+            erased = store.erase(requester=requester, thread_id=thread_id)
+    return erased._replace(labels=LabelFile(settings).erase(requester=requester, thread_id=thread_id))
 
 
 class Store:
@@ -107,6 +106,21 @@ class Store:
     def verdict_for(self, retry_key: str) -> StoredVerdict | None:
         rows = self._rows("SELECT id, body FROM verdicts WHERE retry_key = ?", retry_key)
         return StoredVerdict(*rows[0]) if rows else None
+
+    def verdict(self, verdict_id: str) -> bytes | None:
+        rows = self._rows("SELECT body FROM verdicts WHERE id = ? ORDER BY rowid DESC LIMIT 1", verdict_id)
+        return bytes(rows[0][0]) if rows else None
+
+    def latest_verdicts(self, count: int) -> list[bytes]:
+        """Oldest first."""
+        rows = self._rows("SELECT body FROM verdicts ORDER BY rowid DESC LIMIT ?", count)
+        return [body for (body,) in reversed(rows)]
+
+    def all_verdicts(self) -> Iterator[bytes]:
+        with self._explained():
+            yield from (
+                body for (body,) in self._database.execute("SELECT body FROM verdicts ORDER BY rowid")
+            )
 
     def offset(self, source: str) -> int:
         """The next offset to read from a Kafka partition."""

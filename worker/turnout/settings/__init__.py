@@ -16,6 +16,11 @@ class Settings(DecidingSettings, ClaudeSettings, KafkaSettings, ServerSettings):
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)
 
+    @property
+    def names_brokers(self) -> bool:
+        """A command that can do without Kafka uses it only if it was given brokers."""
+        return "bootstrap_servers" in self.model_fields_set
+
 
 def load_settings(config: Path | str | None = None, **flags: Any) -> Settings:
     """A flag beats a variable, which beats the file. A flag that is None was not given.

@@ -39,6 +39,7 @@ class KafkaSettings(BaseModel):
     turns_topic: _Topic = Field(default="chat.turns", description="Where turns are read.")
     dispatch_topic: _Topic = Field(default="chat.dispatch", description="Where verdicts are written.")
     dead_topic: _Topic = Field(default="chat.turns.dead", description="Where unreadable records are written.")
+    feedback_topic: _Topic = Field(default="chat.feedback", description="Where corrections are sent.")
     partitions: int = Field(default=4, gt=0, description="Partitions of a turns topic that Turnout creates.")
     replication_factor: int | None = Field(
         default=None,

@@ -1,7 +1,8 @@
-"""Settings of the HTTP server."""
+"""Settings of the HTTP server, and of corrections."""
 
 from pathlib import Path
 
+import platformdirs
 from pydantic import BaseModel, Field, SecretStr
 
 
@@ -21,8 +22,16 @@ class ServerSettings(BaseModel):
         default=30, gt=0, description="Seconds that a request waits for its body, and for Kafka's verdict."
     )
     data_dir: Path | None = Field(
-        default=None, description="The folder of the server's store; the user's data folder if unset."
+        default=None,
+        description="The folder of the server's store and of the labels; the user's data folder if unset.",
     )
     store_max_mb: int = Field(
         default=512, ge=2, description="The store's size, beyond which its oldest records are deleted."
     )
+    labels_file: Path | None = Field(
+        default=None, description="Where corrections and reviews go; `labels.jsonl` in `data_dir` if unset."
+    )
+
+
+def data_dir(settings: ServerSettings) -> Path:
+    return (settings.data_dir or platformdirs.user_data_path("turnout")).expanduser()

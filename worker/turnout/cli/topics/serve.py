@@ -32,4 +32,4 @@ def command(no_broker: bool, config: Path | None, **flags: Any) -> None:
     configure_logging(settings.log_level)
     pipeline = Pipeline.connect(settings)
     warn_without_prolog(pipeline)
-    serve(pipeline, through_kafka="bootstrap_servers" in settings.model_fields_set and not no_broker)
+    serve(pipeline, through_kafka=settings.names_brokers and not no_broker)

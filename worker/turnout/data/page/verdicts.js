@@ -49,6 +49,6 @@ export function showVerdict(verdict) {
   return element("div", `verdict ${verdict.route}`, headline, details, whole);
 }
 
-function reading(act, workType) {
+export function reading(act, workType) {
   return workType ? `${act}/${workType}` : act;
 }

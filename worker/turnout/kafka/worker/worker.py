@@ -15,6 +15,7 @@ from turnout.kafka.admin import Admin, open_admin
 from turnout.kafka.compat.metadata import forbid_auto_creation
 from turnout.kafka.connection import client_options
 from turnout.kafka.failures import describe, fatal_error
+from turnout.kafka.feedback import counting_feedback
 from turnout.kafka.tasks import race
 from turnout.kafka.topics import prepare_topics, topic_names, warn_of_other_groups
 from turnout.kafka.worker.session import Session
@@ -50,11 +51,12 @@ class Worker:
         """Raises TurnoutError, with the cause, when it cannot go on."""
         self._configure_process()
         try:
-            while not stopping.is_set():
-                try:
-                    await self._one_session(stopping)
-                except Exception as error:
-                    await self._recover(error, stopping)
+            async with counting_feedback(self._pipeline, self._metrics.feedback, self._progress):
+                while not stopping.is_set():
+                    try:
+                        await self._one_session(stopping)
+                    except Exception as error:
+                        await self._recover(error, stopping)
         finally:
             await self._pipeline.aclose()
         log.info("Stopped.")

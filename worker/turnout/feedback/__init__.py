@@ -1,0 +1,1 @@
+"""What people say of verdicts, and the labels that come of it."""
