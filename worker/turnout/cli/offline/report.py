@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,7 +10,6 @@ from turnout.cli.bad_lines import BadLines
 from turnout.cli.inputs import log_options, turns_of
 from turnout.cli.options import check_page_path, config_option, start, warn_without_prolog
 from turnout.cli.terminal import complain, progress, safe
-from turnout.domain.thread import Thread
 from turnout.errors import BadTurn, TurnoutError
 from turnout.formats.files import name_of
 from turnout.formats.logs.reader import LogReader
@@ -48,10 +46,11 @@ def command(
     from turnout.evaluation.history import History
 
     check_page_path(output, "--output")
+    # Nobody saw its questions, so no turn may be read as an answer to one.
     pipeline = Pipeline(start(config, clarifier="off"))
     warn_without_prolog(pipeline)
-    files, threads = reader.files(paths), dict[str, Thread]()
-    sequencer, history, bad = Sequencer(pipeline, threads), History(examples), BadLines()
+    files = reader.files(paths)
+    sequencer, history, bad = Sequencer(pipeline, {}), History(examples), BadLines()
     with progress("Deciding") as advance:
         for file, (line, turn, _) in turns_of(reader, files):
             if isinstance(turn, BadTurn):
@@ -59,8 +58,6 @@ def command(
             elif verdict := sequencer.step(turn).verdict:
                 history.add(verdict, f"{name_of(file)}, line {line}")
                 advance()
-                if turn.thread_id in threads:  # Nobody saw its question, so the next turn is no answer.
-                    threads[turn.thread_id] = replace(threads[turn.thread_id], clarification=None)
     if not (total := history.routes.total()):
         raise TurnoutError(f"There are no user turns in {', '.join(map(name_of, paths))}. Check --format.")
     page = history.page(
