@@ -19,10 +19,10 @@ def correct(server, verdict, **fields):
     return server.post({"verdict_id": verdict["id"], **fields}, "/v1/feedback")
 
 
-def test_a_correction_becomes_a_label_with_its_context_and_is_counted_once(server, tmp_path):
+def test_the_latest_correction_becomes_a_label_with_its_context_and_is_counted_once(server, tmp_path):
     verdict = server.verdict("fix the login crash", context=[{"role": "assistant", "text": "Hello."}])
-    for _ in range(2):
-        answer = correct(server, verdict, work_type="test")
+    for fields in ({"work_type": "test"}, {"work_type": "test"}, {"act": "stop", "sent_at": "2020-01-01"}):
+        answer = correct(server, verdict, **fields)
         assert answer.json == {"label": {"act": "request", "work": ["test"]}, "sent": False}
     (example,) = read_examples(tmp_path / "labels.jsonl")
     assert (str(example.label), [turn.text for turn in example.context]) == ("request/test", ["Hello."])

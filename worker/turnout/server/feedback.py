@@ -76,8 +76,11 @@ class Feedback:
             raise Problem(404, "no_such_verdict", "The server has no verdict with this id.", "verdict_id")
         correction = correction.about(decode_verdict(record))
         is_new = await asyncio.to_thread(self._labels.add, [(correction, record)])
-        is_sent = bool(is_new) and await self._send(correction)
-        if is_new and not is_sent:  # else a worker counts it
+        if not is_new:  # a later correction may be the one that stands
+            line = (await asyncio.to_thread(self._labels.read)).get(correction.verdict_id)
+            return _json({"label": line and line.record.get("label"), "sent": False})
+        is_sent = await self._send(correction)
+        if not is_sent:  # else a worker counts it
             self._metrics.count(correction)
         return _json({"label": label_of(correction), "sent": is_sent})
 

@@ -26,6 +26,9 @@ class Submission:
 
 
 def read_fields(body: bytes) -> dict[str, Any]:
+    if body.lstrip().startswith(b"["):
+        detail = 'The body must be an object. For several turns, post {"turns": [...]} to /v1/turns/batch.'
+        raise Problem(400, "not_object", detail)
     with _as_problem(None):
         return read_object(body)
 
