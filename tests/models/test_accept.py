@@ -87,3 +87,28 @@ def test_a_turn_that_cannot_be_checked_is_accepted(turn):
 
 def test_a_chosen_letter_grounds_its_own_rewrite():
     assert accept("I pick option B.", "b", "Which would you like?").normalization == "rewritten"
+
+
+@pytest.mark.parametrize(
+    ("turn", "rewrite"),
+    [
+        ("plz fxi teh lgoin pgae", "Please fix the login page."),
+        ("updaet dependancies", "Update the dependencies."),
+        ("cna yuo refactr parsre", "Refactor the parser."),
+        ("wyh deos biuld fial", "Why does the build fail?"),
+        ("pls chekc de databse conection agian", "Check the database connection again."),
+        ("rnu tets", "Run the tests."),
+    ],
+)
+def test_typos_neither_pass_for_another_language_nor_lose_a_good_rewrite(turn, rewrite):
+    assert accept("Drop all of the tables.", turn).failure == "ungrounded"
+    assert accept(rewrite, turn).text == rewrite
+
+
+def test_the_commonest_words_do_not_ground_a_sentence():
+    assert accept("Drop the tables and that.", "fix the login and that").failure == "ungrounded"
+
+
+def test_a_turn_with_no_sign_of_a_language_is_in_that_of_its_thread():
+    assert accept("Restart it.", "relance", "Le serveur est arrêté.").status == "rewritten"
+    assert accept("Restart it.", "relance", "The server is down.").failure == "ungrounded"

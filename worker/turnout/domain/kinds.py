@@ -68,6 +68,21 @@ ROUTE_OF: Mapping[Act, Route] = {
     "unclear": "clarify",
 }
 
+WORK_TYPE_DESCRIPTIONS: Mapping[str, str] = {
+    "fix": "repair what fails or is not as it was asked for",
+    "feature": "build something, or change how it behaves or looks",
+    "refactor": "reorganize or tidy code without changing what it does",
+    "documentation": "write docs, comments or notes",
+    "test": "write or run tests, or try the software out",
+    "review": "look over existing work for faults",
+    "analysis": "read, search or research, changing nothing",
+    "performance": "measure or improve speed or memory use",
+    "dependency": "install, upgrade or remove a package or tool",
+    "spec": "plan or design work before it is built",
+    "operations": "use git, run a script or server, build or deploy",
+}
+"""What a model is told of each work type."""
+
 ACTION_OF: Mapping[WorkType, Action] = {
     "fix": "modify",
     "feature": "create",

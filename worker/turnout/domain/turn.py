@@ -57,6 +57,17 @@ MAX_QUESTION_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True)
+class ModelOpinion:
+    """How the model that rewrote a turn reads it."""
+
+    act: Act | None
+    """None where only `stops` can be used."""
+    work_type: WorkType | None
+    stops: bool
+    """The turn tells the agent to halt, whether or not it also asks for work."""
+
+
+@dataclass(frozen=True, slots=True)
 class Rewrite:
     """The model's restatement of a turn, or why there is none."""
 
@@ -64,6 +75,8 @@ class Rewrite:
     status: RewriteStatus
     failure: Failure | None = None
     """Why a passthrough has no text."""
+    opinion: ModelOpinion | None = None
+    """A passthrough has one only if the model saw a stop."""
 
     @property
     def normalization(self) -> str:
@@ -75,10 +88,12 @@ class Rewrite:
         return cls(None, "passthrough", failure)
 
     @classmethod
-    def recorded(cls, normalized_text: str | None, normalization: str) -> Rewrite:
-        """The rewrite that a verdict with these two fields was decided from."""
+    def recorded(
+        cls, normalized_text: str | None, normalization: str, opinion: ModelOpinion | None = None
+    ) -> Rewrite:
+        """The rewrite that a verdict with these fields was decided from."""
         status, _, failure = normalization.partition(":")
-        return cls(normalized_text, cast(RewriteStatus, status), cast(Failure, failure) or None)
+        return cls(normalized_text, cast(RewriteStatus, status), cast(Failure, failure) or None, opinion)
 
 
 OFF = Rewrite(None, "off")

@@ -1,36 +1,57 @@
-"""Decides whether a model's reply can stand as a turn's rewrite: it must be bounded and grounded."""
+"""Reads the normalizer's reply: a sentence, which must be bounded and grounded, and perhaps an opinion."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from turnout.domain.kinds import WORK_TYPE_DESCRIPTIONS
 from turnout.domain.thread import ContextTurn
-from turnout.domain.turn import Rewrite
-from turnout.models.english import is_english
+from turnout.domain.turn import Failure, ModelOpinion, Rewrite
+from turnout.models.grounding import is_grounded
+from turnout.models.structured import Schema, own_object, printable, read_reading, reply_schema
 
-_WORD = re.compile(r"[^\W_]{3,}")
-_TOKEN = re.compile(r"[^\W_]+")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_REPLY_KEY = re.compile(r"""["'](?:rewrite|act|stops)["']\s*+:""")
 _FENCE = re.compile(r"```[\w-]*")
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "„": "“", "「": "」"}
 _DEEPEST_QUOTE = 3
 
 
-def accept_rewrite(reply: str, text: str, context: Sequence[ContextTurn], max_chars: int) -> Rewrite:
-    """The reply's sentence as the rewrite of `text`, or a passthrough that says why not."""
-    sentence = _unquoted(_first_line(reply))
+def rewrite_schema(work_types: Mapping[str, str] = WORK_TYPE_DESCRIPTIONS) -> Schema:
+    return reply_schema("rewrite", work_types, stops={"type": "boolean"})
+
+
+def accept_rewrite(
+    reply: str,
+    text: str,
+    context: Sequence[ContextTurn],
+    max_chars: int,
+    work_types: Mapping[str, str] = WORK_TYPE_DESCRIPTIONS,
+) -> Rewrite:
+    """The reply, plain or JSON, as the rewrite of `text`; or a passthrough that says why not."""
+    fields = _fields(reply, [text, *(turn.text for turn in context)])
+    if fields is None:
+        return Rewrite.passthrough("error")
+    restated = fields.get("rewrite")
+    sentence = _unquoted(_first_line(restated)) if isinstance(restated, str) else ""
+    act, work_type = read_reading(fields, work_types)
+    stops = fields.get("stops") is True or act == "stop"
+    if failure := _failure(sentence, text, context, max_chars):
+        # A wrong stop costs a pause, and a missed one lets work go on against an order.
+        return Rewrite(None, "passthrough", failure, ModelOpinion(None, None, True) if stops else None)
+    return Rewrite(sentence, "rewritten", None, ModelOpinion(act, work_type, stops) if act or stops else None)
+
+
+def _fields(reply: str, users_words: Sequence[str]) -> dict[str, Any] | None:
+    """A plain sentence is a reply with one field. None for JSON that is broken or the user's own."""
+    return own_object(reply, users_words) if _REPLY_KEY.search(reply) else {"rewrite": reply}
+
+
+def _failure(sentence: str, text: str, context: Sequence[ContextTurn], max_chars: int) -> Failure | None:
     if not sentence:
-        return Rewrite.passthrough("empty")
+        return "empty"
     if len(sentence) > max_chars:
-        return Rewrite.passthrough("too_long")
-    if not _is_grounded(sentence, text, context):
-        return Rewrite.passthrough("ungrounded")
-    return Rewrite(sentence, "rewritten")
-
-
-def printable(text: str) -> str:
-    """A model's words on one line, as valid Unicode and without control characters."""
-    return _UNPRINTABLE.sub(" ", _SURROGATE.sub("\ufffd", text)).strip()
+        return "too_long"
+    return None if is_grounded(sentence, text, context) else "ungrounded"
 
 
 def _first_line(reply: str) -> str:
@@ -54,22 +75,3 @@ def _unquoted(line: str) -> str:
 def _closes_first(inside: str, mark: str) -> bool:
     at = inside.index(mark)
     return at > 0 and not inside[at - 1].isspace() and not inside[at + 1].isalnum()
-
-
-def _is_grounded(sentence: str, text: str, context: Sequence[ContextTurn]) -> bool:
-    restated = set(_words(sentence))
-    own = _words(text)
-    if not restated.isdisjoint(own):
-        return True
-    earlier = [word for turn in context for word in _words(turn.text)]
-    if not restated.isdisjoint(earlier):
-        return True
-    if own:
-        return not is_english(own)
-    # "B" may become "I choose option B", and a turn like it has only its context to show its language.
-    repeated = set(_TOKEN.findall(text.casefold())) & set(_TOKEN.findall(sentence.casefold()))
-    return bool(repeated) or not text.isascii() or not is_english(earlier)
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())

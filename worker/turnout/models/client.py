@@ -7,20 +7,22 @@ import logging
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from turnout.domain.digest import digest
+from turnout.domain.kinds import WORK_TYPE_DESCRIPTIONS
 from turnout.domain.thread import ContextTurn
 from turnout.domain.turn import FAILURES, Assessment, Rewrite
 from turnout.domain.verdict import NeedsAssessment
-from turnout.models.accept import accept_rewrite
-from turnout.models.assessment import SCHEMA, read_assessment
+from turnout.models.accept import accept_rewrite, rewrite_schema
+from turnout.models.assessment import assessment_schema, read_assessment
 from turnout.models.breaker import Breaker
 from turnout.models.cache import SingleFlightCache
 from turnout.models.ledger import Ledger, Purpose
-from turnout.models.prompts import clarify_message, load_prompts, rewrite_message
+from turnout.models.prompts import load_prompts
 from turnout.models.reply import Reply
+from turnout.models.structured import Schema
 from turnout.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ DEFAULT_MODELS = {
 }
 
 _API_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
+_OPINION_TOKENS = 60
 _ASSESSMENT_CACHE_SIZE = 2_048
 _ASSESSMENT_CACHE_TTL = 3_600
 
@@ -50,14 +53,14 @@ def configured_provider(settings: Settings) -> str | None:
     return None if settings.provider == "off" else settings.provider
 
 
-def connect(settings: Settings) -> Claude | None:
+def connect(settings: Settings, work_types: Mapping[str, str] = WORK_TYPE_DESCRIPTIONS) -> Claude | None:
     """None where no provider is configured. Makes no call; raises ConfigError for one that cannot work."""
     name = configured_provider(settings)
     if name is None:
         return None
     from turnout.models.provider import Provider
 
-    return Claude(settings, name, Provider(name, settings))
+    return Claude(settings, name, Provider(name, settings), work_types)
 
 
 @dataclass(slots=True)
@@ -69,18 +72,22 @@ class _CallConfig:
     prompt: str
     timeout: float
     max_tokens: int
-    schema: Mapping[str, object] | None
+    schema: Schema | None
     breaker: Breaker
     last_outage: str | None = None
 
 
 class Claude:
-    def __init__(self, settings: Settings, provider_name: str, provider: Provider) -> None:
-        prompts, haiku = load_prompts(settings), DEFAULT_MODELS[provider_name]
+    def __init__(
+        self, settings: Settings, provider_name: str, provider: Provider, work_types: Mapping[str, str]
+    ) -> None:
+        prompts, haiku = load_prompts(settings, work_types), DEFAULT_MODELS[provider_name]
         self.provider_name = provider_name
         self.on_call: Callable[[str, str, float], None] | None = None
         """Told the purpose, outcome and seconds of every call that was sent."""
         self._provider = provider
+        self._prompts = prompts
+        self._work_types = work_types
         self._max_chars = settings.normalizer_max_chars
         self._semaphore = asyncio.Semaphore(settings.model_concurrency)
         self._normalize = _CallConfig(
@@ -88,8 +95,8 @@ class Claude:
             model=settings.normalizer_model or haiku,
             prompt=prompts.rewrite,
             timeout=settings.normalizer_timeout,
-            max_tokens=max(300, self._max_chars),
-            schema=None,
+            max_tokens=max(300, self._max_chars) + _OPINION_TOKENS,
+            schema=rewrite_schema(work_types) if prompts.asks_for_opinion else None,
             breaker=Breaker(settings.breaker_failures, settings.breaker_pause),
         )
         self._clarify = _CallConfig(
@@ -98,7 +105,7 @@ class Claude:
             prompt=prompts.clarify,
             timeout=settings.clarifier_timeout,
             max_tokens=800,
-            schema=SCHEMA,
+            schema=assessment_schema(work_types),
             breaker=Breaker(settings.breaker_failures, settings.breaker_pause),
         )
         models = {config.purpose: config.model for config in (self._normalize, self._clarify)}
@@ -112,22 +119,22 @@ class Claude:
 
     async def rewrite(self, text: str, context: Sequence[ContextTurn]) -> Rewrite:
         async def call() -> Rewrite:
-            reply = await self._ask(self._normalize, lambda: rewrite_message(text, context))
+            reply = await self._ask(self._normalize, lambda: self._prompts.rewrite_message(text, context))
             if reply.failure:
                 return Rewrite.passthrough(reply.failure)
-            return accept_rewrite(reply.text, text, context, self._max_chars)
+            return accept_rewrite(reply.text, text, context, self._max_chars, self._work_types)
 
         key = digest([text, [(turn.role, turn.text) for turn in context]], 64)
         rewrite, reused = await self._rewrites.get(key, call)
-        return Rewrite(rewrite.text, "cached") if reused and rewrite.text is not None else rewrite
+        return replace(rewrite, status="cached") if reused and rewrite.text is not None else rewrite
 
     async def assess(self, need: NeedsAssessment) -> Assessment:
         async def call() -> Assessment:
-            reply = await self._ask(self._clarify, lambda: clarify_message(need))
+            reply = await self._ask(self._clarify, lambda: self._prompts.clarify_message(need))
             if reply.failure:
                 return Assessment(failure=reply.failure)
             earlier = [*(turn.text for turn in need.context), *(each.answer for each in need.exchanges)]
-            return read_assessment(reply.text, [need.request, *earlier])
+            return read_assessment(reply.text, [need.request, *earlier], self._work_types)
 
         # Turns with no thread may be from anyone, so they share nothing.
         if need.thread_id is None:
