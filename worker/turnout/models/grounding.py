@@ -18,9 +18,9 @@ _MAX_WORD_CHARS = 20
 
 def is_grounded(sentence: str, text: str, context: Sequence[ContextTurn]) -> bool:
     """Whether `sentence` shares a word with the turn or its context, or may be a translation."""
-    restated, typed = _words(sentence), _words(text)
+    restated, typed = content_words(sentence), content_words(text)
     earlier = " ".join(turn.text for turn in context)
-    if sentence == text.strip() or restated & (typed | _words(earlier)):
+    if sentence == text.strip() or restated & (typed | content_words(earlier)):
         return True
     if typed:
         return bool(_typo_keys(restated) & _typo_keys(typed)) or is_foreign(text, earlier)
@@ -29,7 +29,7 @@ def is_grounded(sentence: str, text: str, context: Sequence[ContextTurn]) -> boo
     return bool(repeated) or not text.isascii() or not earlier or is_foreign(earlier)
 
 
-def _words(text: str) -> set[str]:
+def content_words(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold())) - _STOP_WORDS
 
 

@@ -8,10 +8,10 @@ from turnout.domain.kinds import WORK_TYPE_DESCRIPTIONS, Reading
 from turnout.domain.thread import ContextTurn
 from turnout.domain.verdict import NeedsAssessment
 from turnout.errors import ConfigError
-from turnout.models.masking import mask_secrets
 from turnout.resources import DATA, read_text
 from turnout.settings import Settings
 from turnout.text.clip import clip
+from turnout.text.secrets import mask_secrets
 
 WORK_TYPES_TAG = "<work_types>"
 

@@ -3,7 +3,8 @@ import hashlib
 
 import pytest
 
-from turnout.models.masking import mask_secrets
+from tests.text.secret_forms import FORMS, HELD_OUT
+from turnout.text.secrets import mask_secrets
 
 # Built here, so that no scanner takes this file for a leak.
 RANDOM = base64.b64encode(hashlib.sha384(b"turnout").digest()).decode()
@@ -34,6 +35,23 @@ def test_a_secret_is_hidden_and_the_words_around_it_stay(template, secret):
     assert mask_secrets(template.format(secret)) == template.format("[secret]")
 
 
+@pytest.mark.parametrize(("template", "secret"), FORMS)
+def test_an_ordinary_form_is_masked_and_masking_again_changes_nothing(template, secret):
+    masked = mask_secrets(f"see this\n{template % secret}\nbut don't deploy")
+    assert secret not in masked
+    assert masked.startswith("see this\n")
+    assert masked.endswith("\nbut don't deploy")
+    assert mask_secrets(masked) == masked
+
+
+def test_the_misses_on_held_out_forms_are_as_documented():
+    assert sum(secret in mask_secrets(template % secret) for template, secret in HELD_OUT) == 11
+
+
+def test_what_is_no_secret_does_not_shield_one_beside_it():
+    assert "swordfish" not in mask_secrets('connect(token=get(),password="swordfish")')
+
+
 @pytest.mark.parametrize("ending", ["\nAb==\n-----END RSA PRIVATE KEY-----\n", "\n"])
 def test_a_private_key_is_hidden_even_if_it_was_cut_short(ending):
     text = f"-----BEGIN RSA {'PRIVATE'} KEY-----\n{RANDOM}\n{RANDOM}{ending}why is it refused?"
@@ -48,6 +66,16 @@ def test_a_private_key_is_hidden_even_if_it_was_cut_short(ending):
         "open src/components/Checkout2/PaymentMethodSelectorView.tsx",
         "revert 3f786850e387550fdab836ed7e6dc881de23001b",
         "http://localhost:3000/users/me@example.com is blank",
+        "about the password: don't log it",
+        "token: stop refreshing it",
+        "all tests pass: 14 of 14",
+        "id = Column(Integer, primary_key=True)",
+        "token = fetch_token(user) and token_count = 1200",
+        "api_key: str = os.environ['API_KEY']",
+        "password: ${DB_PASSWORD}",
+        "secret:\n  name: shop",
+        "ssh://git@git.example/shop.git, then mysql -u root -p shop",
+        "see AbstractSingletonProxyFactoryBean2 in runs/123e4567-e89b-42d3-a456-426614174000/log",
         "add bearer authentication to the sk-learn-model-serving-endpoint",
     ],
 )
