@@ -46,6 +46,12 @@ async def test_a_key_may_end_in_a_line_break(api, claude_with, monkeypatch):
     assert "mounted-key" in call.headers.get("x-api-key", "") + call.headers.get("authorization", "")
 
 
+@pytest.mark.parametrize(("variable", "header"), [("wrkspc_01\n", "wrkspc_01"), ("", None)])
+async def test_a_key_that_spans_workspaces_names_one(api, claude_with, monkeypatch, variable, header):
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", variable)
+    assert (await one_call(api, claude_with())).headers.get("anthropic-workspace-id") == header
+
+
 async def test_a_compatible_server_needs_no_key(api, claude_with, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     assert (await one_call(api, claude_with(normalizer_model="local"))).body["model"] == "local"

@@ -6,8 +6,9 @@ import asyncio
 import logging
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from turnout.domain.digest import digest
@@ -74,7 +75,8 @@ class _CallConfig:
     max_tokens: int
     schema: Schema | None
     breaker: Breaker
-    last_outage: str | None = None
+    logged: deque[str] = field(default_factory=lambda: deque(maxlen=8))
+    """The warnings given since a call last succeeded."""
 
 
 class Claude:
@@ -119,7 +121,10 @@ class Claude:
 
     async def rewrite(self, text: str, context: Sequence[ContextTurn]) -> Rewrite:
         async def call() -> Rewrite:
-            reply = await self._ask(self._normalize, lambda: self._prompts.rewrite_message(text, context))
+            typed = [text, *(turn.text for turn in context)]
+            reply = await self._ask(
+                self._normalize, lambda: self._prompts.rewrite_message(text, context), typed
+            )
             if reply.failure:
                 return Rewrite.passthrough(reply.failure)
             return accept_rewrite(reply.text, text, context, self._max_chars, self._work_types)
@@ -130,11 +135,12 @@ class Claude:
 
     async def assess(self, need: NeedsAssessment) -> Assessment:
         async def call() -> Assessment:
-            reply = await self._ask(self._clarify, lambda: self._prompts.clarify_message(need))
+            typed = [need.request, *(turn.text for turn in need.context)]
+            typed += (text for each in need.exchanges for text in (*each.questions, each.answer))
+            reply = await self._ask(self._clarify, lambda: self._prompts.clarify_message(need), typed)
             if reply.failure:
                 return Assessment(failure=reply.failure)
-            earlier = [*(turn.text for turn in need.context), *(each.answer for each in need.exchanges)]
-            return read_assessment(reply.text, [need.request, *earlier], self._work_types)
+            return read_assessment(reply.text, typed, self._work_types)
 
         # Turns with no thread may be from anyone, so they share nothing.
         if need.thread_id is None:
@@ -147,7 +153,7 @@ class Claude:
     async def aclose(self) -> None:
         await self._provider.aclose()
 
-    async def _ask(self, config: _CallConfig, message: Callable[[], str]) -> Reply:
+    async def _ask(self, config: _CallConfig, message: Callable[[], str], typed: Sequence[str]) -> Reply:
         # Rewrites meet an outage first, and an assessment need not wait to learn of it too.
         known_outage = config.model == self._normalize.model and self._normalize.breaker.is_open
         if known_outage or config.breaker.is_open:
@@ -168,19 +174,19 @@ class Claude:
             except TimeoutError:
                 reply = Reply(failure="timeout", outage=f"no reply in {config.timeout:g} s")
             finally:
-                self._record(config, reply, time.monotonic() - started)
+                self._record(config, reply, time.monotonic() - started, typed)
             return reply
 
-    def _record(self, config: _CallConfig, reply: Reply, seconds: float) -> None:
+    def _record(self, config: _CallConfig, reply: Reply, seconds: float, typed: Sequence[str]) -> None:
         self.ledger.record(config.purpose, reply.input_tokens, reply.output_tokens)
         if reply.outage:
             config.breaker.failed()
-            if reply.outage != config.last_outage:
-                log.warning("A call to %s (%s) failed: %s.", config.model, config.purpose, reply.outage)
-            config.last_outage = reply.outage
+            if (outage := reply.outage_for_log(typed)) not in config.logged:
+                log.warning("A call to %s (%s) failed: %s.", config.model, config.purpose, outage)
+                config.logged.append(outage)
         elif reply.failure != "cancelled":
             config.breaker.succeeded()
-            config.last_outage = None
+            config.logged.clear()
         if self.on_call is not None:
             try:
                 self.on_call(config.purpose, reply.failure or "ok", seconds)

@@ -12,7 +12,9 @@ from anthropic.types import Message, StopReason, TextBlock
 
 from turnout.domain.turn import Failure
 from turnout.errors import ConfigError
+from turnout.models.options import Options
 from turnout.models.reply import Reply
+from turnout.models.structured import Schema
 from turnout.settings import Settings
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
@@ -32,7 +34,6 @@ _FAILURE_OF_STOP: Mapping[StopReason | None, Failure] = {
     "schema_enforcement_failed": "error",
 }
 _REJECTIONS = (400, 422, 501)
-_THINKING_TOKENS = 2_000
 _MAX_REPLY_CHARS = 16_000
 _MAX_TOKEN_COUNT = 10_000_000
 
@@ -42,39 +43,42 @@ class Provider:
         self._client = _build_client(name, settings)
         # The SDK imports this on first use, which would come out of the first turn's timeout.
         self._messages = self._client.messages
-        self._unsupported: dict[str, set[str]] = {}
+        self._options: dict[str, Options] = {}
         # At DEBUG the SDK logs requests, and so users' text. Only its own ANTHROPIC_LOG may turn that on.
         if logging.getLogger("anthropic").level == logging.NOTSET:
             logging.getLogger("anthropic").setLevel(logging.WARNING)
 
     async def ask(
-        self, model: str, system: str, message: str, max_tokens: int, schema: Mapping[str, object] | None
+        self, model: str, system: str, message: str, max_tokens: int, schema: Schema | None
     ) -> Reply:
         """One answer, or why there is none. The caller sets the deadline."""
-        wanted: dict[str, Any] = {"thinking": {"type": "disabled"}}
-        if schema is not None:
-            wanted["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
-        dropped = set(self._unsupported.get(model, ()))
+        options = known = self._options.get(model, Options())
         while True:
-            options = {name: value for name, value in wanted.items() if name not in dropped}
             try:
                 response = await self._messages.create(
                     model=model,
                     system=system,
                     messages=[{"role": "user", "content": message}],
-                    max_tokens=max_tokens if "thinking" in options else max_tokens + _THINKING_TOKENS,
-                    **options,
+                    **options.parameters(max_tokens, schema),
                 )
             except anthropic.APIStatusError as error:
-                if error.status_code in _REJECTIONS and options:
-                    dropped |= _suspects(str(error), set(options))
+                status, complaint = error.status_code, _complaint(error)
+                if status in _REJECTIONS and (fewer := options.after_rejection(complaint, bool(schema))):
+                    # The API's own wording is kept at once: a model that must think may miss the deadline.
+                    if complaint.startswith('"thinking.type.') and options == known:
+                        known = self._options[model] = fewer
+                    options = fewer
                     continue
-                failure = _FAILURE_OF_STATUS.get(error.status_code, "error")
-                return Reply(failure=failure, outage=f"HTTP {error.status_code} ({type(error).__name__})")
+                return Reply(
+                    failure=_FAILURE_OF_STATUS.get(status, "error"),
+                    outage=f"HTTP {status} ({type(error).__name__})",
+                    explanation=complaint if status in _REJECTIONS else "",
+                )
             except Exception as error:  # Credential libraries raise their own kinds, too.
                 return Reply(failure="error", outage=type(error).__name__)
             # Only now is it known that the options were at fault, and not this one message.
-            self._unsupported.setdefault(model, set()).update(dropped)
+            if options != known:
+                self._options[model] = options
             return _read(response)
 
     async def aclose(self) -> None:
@@ -98,10 +102,12 @@ def _tokens(message: Message, kind: str) -> int:
     return count if type(count) is int and 0 <= count <= _MAX_TOKEN_COUNT else 0
 
 
-def _suspects(complaint: str, options: set[str]) -> set[str]:
-    """The options that a server's complaint names, else the one that servers lack more often."""
-    named = {name for name in options if name in complaint}
-    return named or ({"output_config"} & options) or options
+def _complaint(error: anthropic.APIStatusError) -> str:
+    """The API and Vertex put their message under `error`, and Bedrock at the top."""
+    body = error.body
+    for key in ("error", "message"):
+        body = body.get(key, body) if isinstance(body, dict) else body
+    return str(body or "")
 
 
 def _build_client(name: str, settings: Settings) -> Client:
@@ -140,6 +146,10 @@ def _api_access() -> dict[str, Any]:
         address = urlsplit(access["base_url"])
         if address.scheme not in ("http", "https") or not address.hostname:
             raise ConfigError("ANTHROPIC_BASE_URL should start with http:// or https:// and a host.")
+    # The SDK reads this variable only for workload identity, where it is not a header.
+    workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()
+    if workspace and any(each and each.strip() for each in (key, token)):
+        access["default_headers"] = {"anthropic-workspace-id": workspace}
     if key and key.strip():
         return access | {"api_key": key.strip()}
     if token and token.strip():
