@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: help setup demo test lint faults bench constraints
+.PHONY: help setup demo test lint faults bench floors constraints
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -33,6 +33,14 @@ faults: setup ## Run the long fault suite; pass options as ARGS="..."
 
 bench: setup ## Run the benchmarks; pass options as ARGS="..."
 	$(BIN)/python -m bench $(ARGS)
+
+floors: ## Run the tests on the oldest libraries that pyproject.toml allows; takes ARGS="..."
+	$(PYTHON) -m venv --clear build/floors
+	build/floors/bin/python tests/support/floors.py > build/floors/constraints.txt
+	build/floors/bin/pip install --quiet --disable-pip-version-check \
+		--constraint build/floors/constraints.txt --editable '.[dev]'
+	build/floors/bin/turnout setup
+	build/floors/bin/pytest $(ARGS)
 
 constraints: | $(BIN)/pip ## Pin the newest versions that pyproject.toml allows
 	$(BIN)/python -m venv --clear build/pins
