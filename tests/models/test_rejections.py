@@ -11,9 +11,8 @@ LOW_CREDIT = "Your credit balance is too low"
 
 
 def sonnet(call):
-    advice = 'Use "thinking.type.between_tools", or "thinking.type.adaptive" and "output_config.effort".'
-    refused = call.body.get("thinking") == {"type": "disabled"}
-    return Say(NOT_SUPPORTED % "disabled" + advice, status=400) if refused else "good"
+    advice = 'To turn thinking off on this model, send "thinking": {"type": "between_tools"} instead.'
+    return Say(advice, status=400) if call.body.get("thinking") == {"type": "disabled"} else "good"
 
 
 def opus(call, otherwise="good"):
@@ -45,11 +44,12 @@ async def test_a_model_thinks_as_little_as_it_can_and_keeps_structured_output(
     assert (body["output_config"]["format"]["type"], len(api.calls)) == ("json_schema", calls)
 
 
-async def test_a_refusal_to_stop_thinking_is_remembered_even_if_the_retry_fails(api, claude):
-    api.script(opus, "529")
+@pytest.mark.parametrize(("model", "thinking"), [(opus, None), (sonnet, {"type": "between_tools"})])
+async def test_a_refusal_to_stop_thinking_is_remembered_even_if_the_retry_fails(api, claude, model, thinking):
+    api.script(model, "529")
     await claude.rewrite("one", ())
     await claude.rewrite("two", ())
-    assert "thinking" not in api.calls[2].body
+    assert api.calls[2].body.get("thinking") == thinking
 
 
 @pytest.mark.parametrize(

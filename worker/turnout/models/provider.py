@@ -34,6 +34,7 @@ _FAILURE_OF_STOP: Mapping[StopReason | None, Failure] = {
     "schema_enforcement_failed": "error",
 }
 _REJECTIONS = (400, 422, 501)
+_THINKING_REFUSALS = ('"thinking.type.', "To turn thinking off")
 _MAX_REPLY_CHARS = 16_000
 _MAX_TOKEN_COUNT = 10_000_000
 
@@ -65,7 +66,7 @@ class Provider:
                 status, complaint = error.status_code, _complaint(error)
                 if status in _REJECTIONS and (fewer := options.after_rejection(complaint, bool(schema))):
                     # The API's own wording is kept at once: a model that must think may miss the deadline.
-                    if complaint.startswith('"thinking.type.') and options == known:
+                    if complaint.startswith(_THINKING_REFUSALS) and options == known:
                         known = self._options[model] = fewer
                     options = fewer
                     continue
