@@ -45,7 +45,7 @@ def test_an_ordinary_form_is_masked_and_masking_again_changes_nothing(template, 
 
 
 def test_the_misses_on_held_out_forms_are_as_documented():
-    assert sum(secret in mask_secrets(template % secret) for template, secret in HELD_OUT) == 11
+    assert sum(secret in mask_secrets(template % secret) for template, secret in HELD_OUT) == 14
 
 
 def test_what_is_no_secret_does_not_shield_one_beside_it():

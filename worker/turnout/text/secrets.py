@@ -33,11 +33,15 @@ _KNOWN_TOKEN = re.compile(
     re.VERBOSE,
 )
 
-_TRANSLATED = ("contraseña", "senha", "passwort", "mot de passe", "şifre", "пароль", "密码", "パスワード")
-_NAME_PARTS = ("pass", "pw", "psk", "salt", "secret", "token", "cred", "key", *_TRANSLATED)
+_TRANSLATED = (
+    *("contraseña", "senha", "passwort", "mot de passe", "wachtwoord", "hasło", "şifre"),
+    *("пароль", "密码", "密碼", "パスワード", "비밀번호"),
+)
+_PASSWORD = ("password", *_TRANSLATED)
+_NAME_PARTS = ("pass", "pw", "psk", "salt", "secret", "token", "cred", "key", "_auth", *_TRANSLATED)
 _NAME = (
     r"(?:pass(?:word|wd|phrase|code)|pwd|(?<![a-z])(?:pw|psk|salt|creds)\b|secret|token(?!s|iz)|credential"
-    r"|(?:(?<=[_.-])|store|key|db|admin|root)pass\b"
+    r"|(?:(?<=[_.-])|store|key|db|admin|root)pass\b|(?-i:_AUTH)\b"
     r"|(?:api|access|account|private|auth|license|signing|master) ?key"
     rf"|(?<!primary|foreign)(?<!cache)(?<!sort)[_-]key\b|{'|'.join(_TRANSLATED)})"
     r"(?!s?[_-]?(?:count|limit|usage|url|uri|file|path|name|type|length|field|expir|ttl))[\w-]{0,30}+"
@@ -48,7 +52,14 @@ _GAP = r"[ \t]{0,20}+"
 _CLOSERS = r"""[\\"'`*\]]{0,4}+"""
 _TYPE = r"""(?:(?:: ?[&\w.?\[\]]{1,30}+(?: \| None)?| string)(?= ?=[ "']))?+"""
 _OPERATOR = r"""(?>=>|[:?]=|[:：]|=(?!=)|===?(?= ?["']))"""
-_ASSIGNS = rf"{_CLOSERS}(?: \([\w ]{{1,40}}\)(?=:))?{_TYPE}{_GAP}{_OPERATOR}(?:\*\*)?+{_GAP}"
+_ASSIGNS = (
+    rf"{_CLOSERS}(?: \([\w ]{{1,40}}\)(?=:))?{_TYPE}{_GAP}{_OPERATOR}(?:\*\*|[ ]![a-z]{{1,9}}(?= ))?+{_GAP}"
+)
+# Letters with a digit, and a capital inside or a sign: what a site's rules make people choose.
+_LIKE_A_PASSWORD = (
+    r"(?<![!-&(-_a-~])(?=[\w!@#$%*?-]{0,30}?\d)(?=[\w!@#$%*?-]{0,30}?(?-i:[a-z]))"
+    r"(?=\w{1,30}+[!@#$%*]|(?-i:[A-Z][a-z]{0,20}+\d))(?a:[\w!@#$%*?-]){8,40}+(?![(/]|[.:]\w)"
+)
 
 # What may follow a name and is no secret: a placeholder, code that fetches one, or the rest of a sentence.
 # The last matters most, since "password: don't log it" must keep its "don't".
@@ -74,7 +85,11 @@ _RULES = (
     _Rule(("://",), r"://[^\s:/@]{0,100}:(?!\d{1,5}/)", r"\S{1,200}(?=@)"),
     _Rule(("://",), r"://(?=[a-z_-]{0,100}\d)", r"[\w.-]{12,200}+(?=@)"),
     _Rule(("hooks",), r"hooks\.slack\.com/services/|discord\.com/api/webhooks/", r"[^\s&]++"),
-    _Rule(("sig", "key="), r"[?&](?:sig|(?:x-amz-)?signature|key)=", r"[^\s&]++"),
+    _Rule(("sig", "key=", "appid="), r"[?&](?:sig|(?:x-amz-)?signature|key|appid)=", r"[^\s&]++"),
+    # Databases: Oracle's and Go's connection strings, and a line of .pgpass.
+    _Rule(("sqlplus", "jdbc:oracle"), r"(?:sqlplus |:thin:)\w{1,30}/", r"[^\s@]{1,100}+"),
+    _Rule(("@tcp(",), r"\w:", r"[^\s:]{1,100}?(?=@tcp\()"),
+    _Rule((":5432:",), r":5432:[\w*-]{1,63}:[\w*-]{1,63}:", r"\S++"),
     _Rule(
         ("authorization", "cookie"),
         r"""\b(?:authorization|cookie)["']?[ \t]{0,3}:[ \t]{0,3}["']?(?:(?:bearer|basic|token)[ ])?+""",
@@ -86,7 +101,7 @@ _RULES = (
     _Rule(('"auth"',), r'"auth": ?', r'"[\w+/]{12,}+={0,2}"'),
     _Rule(
         ("</",),
-        rf"{_NAME}(?:</key>\s{{0,40}}<string)?>(?:<!\[CDATA\[)?+\s{{0,40}}+",
+        rf"""{_NAME}(?:</key>\s{{0,40}}<string|["']| type=\S{{1,200}}?)?>(?:<!\[CDATA\[)?+\s{{0,40}}+""",
         r"[^<\n]{1,200}+(?=\s{0,40}+</)",
     ),
     _Rule(
@@ -97,8 +112,17 @@ _RULES = (
     _Rule(_NAME_PARTS, rf"{_NAME}{_ASSIGNS}"),
     _Rule(("pass",), rf"\b(?:user|login)(?s:.{{1,60}}?)\bpass{_ASSIGNS}"),
     # Code: setPassword("…"), setenv("API_KEY", "…"), auth=("me", "…"), and SQL.
-    _Rule(_NAME_PARTS, rf"""(?:set|with)\w{{0,20}}?{_NAME}\(|\(["'][\w.-]{{0,40}}?{_NAME}["'], ?""", _QUOTED),
-    _Rule(("auth", "login"), rf"(?:auth(?: ?= ?)?|login)\({_QUOTED}, ?", _QUOTED),
+    _Rule(
+        _NAME_PARTS, rf"""(?:set|with)\w{{0,20}}?{_NAME}\(|\(["'][\w.#-]{{0,40}}?{_NAME}["'], ?""", _QUOTED
+    ),
+    _Rule(("||", "??"), rf"{_NAME} ?(?:\|\||\?\?) ?", _QUOTED),
+    _Rule(("auth", "login", "credential"), rf"(?:auth(?: ?= ?)?|login|credentials?)\({_QUOTED}, ?", _QUOTED),
+    _Rule(
+        ("getconnection", "mysqli", "new pdo"),
+        rf"(?:getconnection|mysqli(?:_connect)?|new pdo)\([^,\n]{{1,200}}+, ?{_QUOTED}, ?",
+        _QUOTED,
+    ),
+    _Rule(("jwt.",), r"\bjwt\.(?:sign|verify|encode|decode)\((?:\{[^\n}]{0,200}+\}|\w{1,40}+), ?", _QUOTED),
     _Rule(("identified",), r"\bidentified (?:with \w{1,30} )?by ", _QUOTED),
     _Rule(("password",), r"\b(?:with|encrypted|login) password ", _QUOTED),
     # Commands.
@@ -111,6 +135,11 @@ _RULES = (
     _Rule(("mysql", "mariadb"), r"\b(?:mysql|mariadb)[^\n|;]{0,200}? (?-i:-p)"),
     _Rule((" -p ",), r"\b(?:sshpass|login|mongo(?:sh|dump|restore)?|sqlcmd)(?: [^\s&|;]{1,60}+){0,6}? -p "),
     _Rule(("redis",), r"\bredis-cli[^\n|;]{0,200}? -a "),
+    _Rule(("zip", "mosquitto"), r"\b(?:(?:un)?zip|mosquitto_[ps]ub)(?: [^\s&|;]{1,60}+){0,9}? (?-i:-P) "),
+    _Rule(("ldap",), r"\bldap[a-z]{3,9}(?: [^\s&|;]{1,100}+){0,9}? (?-i:-w) "),
+    _Rule(("htpasswd",), r"\bhtpasswd -[a-z]{0,3}b[a-z]{0,3} \S{1,100}+ \S{1,100}+ "),
+    _Rule(("securestring",), r"\bconvertto-securestring (?:-string )?", _QUOTED),
+    _Rule(("chpasswd",), r"\becho \S{1,40}?:", r"""[^\s"']{1,200}+(?=["']? ?\| ?(?:sudo )?chpasswd)"""),
     _Rule(("requirepass", "pass:"), r"\brequirepass |-pass(?:in|out|word)? pass:"),
     _Rule(("echo",), r"\becho (?:-n )?", r"\S{1,200}+(?= ?\|[^\n]{0,100}?(?:(?-i:sudo -S)|-password-stdin))"),
     _Rule(("machine",), r"\bmachine \S{1,100}+\s{1,9}login \S{1,100}+\s{1,9}password "),
@@ -121,7 +150,9 @@ _RULES = (
         r"""| was| are| to|'?s| [|–-]| est?| é| ist)?[ \t,](?=["'`]?[a-z_:-]{0,40}[0-9@#$%*])""",
         r"\S{6,}+",
     ),
-    _Rule(("admin", "root"), r"(?<!\S)(?:admin|root) / (?=[a-z]{0,40}[0-9@#$%*])", r"\S{6,}+"),
+    _Rule(_PASSWORD, rf"(?:{'|'.join(_PASSWORD)})[^\n]{{0,30}}?", _LIKE_A_PASSWORD),
+    _Rule(("password",), "", rf"{_LIKE_A_PASSWORD}(?=\S? (?:as|is|for) (?:the |my |your )?password)"),
+    _Rule((" / ",), r"(?:(?<!\S)(?:admin|root)|@[\w.-]{3,60}+) / (?=[a-z]{0,40}[0-9@#$%*])", r"\S{6,}+"),
     # With no such word before it, hexadecimal is more often a commit, a checksum or an id.
     _Rule(
         ("key", "token", "secret"),
