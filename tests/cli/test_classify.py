@@ -132,10 +132,12 @@ def test_turns_on_the_same_line_of_two_files_are_not_taken_for_repeats(tmp_path)
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("почини вход", "cp1251"), ("修复登录崩溃", "gbk")])
-def test_another_code_page_gets_a_message_and_is_read_once_it_is_named(text, encoding):
+def test_another_code_page_is_refused_until_it_is_named(tmp_path, text, encoding):
     saved = f"text\n{text}\n".encode(encoding)
-    assert "line 2 is not UTF-8" in (advice := turnout("classify", stdin=saved).stderr)
-    assert "--encoding" in advice
+    (tmp_path / "a.csv").write_bytes(saved)
+    for refused in (turnout("classify", stdin=saved), turnout("classify", tmp_path)):
+        assert (refused.exit_code, refused.stdout) == (1, "")
+        assert "--encoding" in refused.stderr
     named = turnout("classify", "--encoding", encoding, stdin=saved)
     assert (parsed(named.stdout)[0]["text"], named.stderr) == (text, "")
 

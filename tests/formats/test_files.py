@@ -123,6 +123,18 @@ def test_bytes_that_are_not_utf8_get_one_warning_and_spoil_nothing_around_them(s
     assert len(told) == 1
 
 
+def test_a_few_lines_in_another_code_page_are_found_before_any_line_is_read(saved):
+    path = saved(f"{GOOD}\n".encode() * 5_000 + '{"text": "почини вход"}\n'.encode("cp1251"))
+    with pytest.raises(TurnoutError, match="--encoding cp1251"):
+        next(read_lines(path))
+
+
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
+def test_a_character_cut_short_is_not_taken_for_another_code_page(saved):
+    path = saved('{"text": "修复登录崩溃"}\n{"text": "跑一下测试'.encode() + b'\xf0\x9f"}\n')
+    assert [text[:5] for _, text in outline(path)] == ["修复登录崩", "跑一下测试"]
+
+
 def test_a_fault_inside_a_pretty_object_is_given_its_own_line(saved):
     ((line, error),) = read_lines(saved('\n{\n  "text": "a"\n  "role": "user"\n}\n'))
     assert (line, str(error)) == (2, "Not JSON: Expecting ',' delimiter at line 4, column 3.")

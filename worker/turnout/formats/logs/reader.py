@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from turnout.domain.turn import Turn
 from turnout.errors import BadTurn, TurnoutError
-from turnout.formats.files import STDIN, name_of, text_lines
+from turnout.formats.files import STDIN, UnknownEncoding, name_of, text_lines
 from turnout.formats.logs import claude_code, codex, slack, tables
 from turnout.formats.logs.agents import history_turns, session_turns
 from turnout.formats.logs.conversations import conversation_turns
@@ -121,8 +121,8 @@ class LogReader:
         try:
             with warnings.catch_warnings(action="ignore"):  # They come again when the file is read.
                 first = list(islice(self.turns(path), 5))
-        except TurnoutError:
-            return False
+        except TurnoutError as error:
+            return isinstance(error, UnknownEncoding)  # It may be a log, and reading it says what to do.
         return not first or any(isinstance(each.turn, Turn) for each in first)
 
 
