@@ -23,8 +23,9 @@ _NOT_A_MESSAGE = (
 )
 # Claude Code files these as the user's messages, and nobody typed them to the agent.
 _NOT_TYPED = re.compile(
-    r"<(?:command-|local-command-|bash-|task-notification|teammate-message|agent-message|user-memory-input"
-    r"|user-prompt-submit-hook)|\[Request interrupted by user|Caveat: The messages below were generated"
+    r"<(?:command-|local-command-|bash-|task-notification|teammate-message|agent-message|cross-session-message"
+    r"|user-memory-input|user-prompt-submit-hook)|\[Request interrupted by user"
+    r"|Caveat: The messages below were generated"
     r"|This session is being continued from a previous conversation|Another Claude session sent a message"
 )
 _ADDED_CONTEXT = re.compile(r"\s*<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
