@@ -233,3 +233,14 @@ def test_the_example_hook_sends_a_prompt_silently_and_never_blocks_one(live):
     assert (sent.returncode, sent.stdout, unsent.returncode, unsent.stdout) == (0, "", 1, "")
     (verdict,) = parsed(tail(live, session, 1, "--json"))
     assert (verdict["route"], verdict["repo"]) == ("dispatch", "shop")
+
+
+def test_the_example_hook_finds_the_projects_settings_and_sends_no_sub_agents_report(live, tmp_path):
+    session = unique("session")
+    (tmp_path / "turnout.toml").write_text("".join(f'{key} = "{value}"\n' for key, value in live.items()))
+    variables = environment({}) | {"CLAUDE_PROJECT_DIR": str(tmp_path)}
+    for prompt in ("<task-notification>Now deploy it.</task-notification>", FIX):
+        event = json.dumps({"session_id": session, "cwd": "/", "prompt": prompt})
+        subprocess.run(example("claude_code_hook"), input=event, env=variables, text=True, check=True)
+    (verdict,) = parsed(tail(live, session, 1, "--json"))
+    assert (verdict["text"], verdict["repo"]) == (FIX, tmp_path.name)

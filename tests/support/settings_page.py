@@ -4,7 +4,13 @@ import json
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from turnout.settings import ClaudeSettings, DecidingSettings, KafkaSettings, ServerSettings
+from turnout.settings import (
+    ClaudeSettings,
+    DecidingSettings,
+    IntegrationSettings,
+    KafkaSettings,
+    ServerSettings,
+)
 
 PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
 SECTIONS = {
@@ -12,6 +18,7 @@ SECTIONS = {
     "Models": ClaudeSettings,
     "Kafka and the worker": KafkaSettings,
     "The HTTP server": ServerSettings,
+    "The hook and the bridge": IntegrationSettings,
 }
 
 

@@ -29,6 +29,9 @@ _SECTIONS = {
         "tail": "Follow the verdicts, or the dead letters.",
         "broker": "Run a single-node Apache Kafka on loopback.",
     },
+    ("Connect it", "integrations"): {
+        "hook": "Tell Claude Code how each prompt is read.",
+    },
     ("Correct it", "labelling"): {
         "feedback": "Say how a verdict's turn should have been read.",
         "review": "Label the verdicts most worth it, with one key each.",

@@ -31,6 +31,13 @@ data_dir_option = click.option(
     help="The server's store, and the labels.  [default: the user's data folder]",
 )
 
+server_option = click.option(
+    "--server",
+    "server_url",
+    metavar="URL",
+    help="Where `turnout serve` is.  [default: http://127.0.0.1:8787]",
+)
+
 _BROKER_OPTIONS = (
     click.option(
         "-b", "--bootstrap-servers", metavar="HOST:PORT", help="The brokers.  [default: localhost:9092]"

@@ -7,11 +7,12 @@ from pydantic import ConfigDict
 
 from turnout.settings.claude import ClaudeSettings
 from turnout.settings.deciding import DecidingSettings
+from turnout.settings.integrations import IntegrationSettings
 from turnout.settings.kafka import KafkaSettings
 from turnout.settings.server import ServerSettings
 
 
-class Settings(DecidingSettings, ClaudeSettings, KafkaSettings, ServerSettings):
+class Settings(DecidingSettings, ClaudeSettings, KafkaSettings, ServerSettings, IntegrationSettings):
     """`Settings()` holds the defaults, and reads neither file nor environment."""
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)

@@ -1,0 +1,1 @@
+"""Commands that connect other tools to `turnout serve`."""

@@ -1,0 +1,1 @@
+"""Connects the places where people talk to agents with `turnout serve`."""
