@@ -14,7 +14,7 @@ import click
 
 from bench import ROOT
 from bench.load import Script, read_conversations
-from bench.measures import deciding, latency, memory, model, restore, scaling, server, throughput
+from bench.measures import deciding, hook, latency, memory, model, restore, scaling, server, throughput
 from bench.plan import FULL, QUICK, Plan
 from bench.processes import CAN_PIN, prepare_environment
 from bench.rig import Rig
@@ -27,6 +27,7 @@ _MEASURES = {
     "scaling": scaling.measure,
     "latency": latency.measure,
     "server": server.measure,
+    "hook": hook.measure,
     "model": model.measure,
     "memory": memory.measure,
     "restore": restore.measure,

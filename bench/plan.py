@@ -21,6 +21,7 @@ class Plan:
     usual_size: int = 4_096
     arrivals: int = 750
     arrivals_per_second: int = 50
+    hook_runs: int = 30
     model_backlog: int = 1_600
     endurance: int = 1_000_000
     many_threads: int = 100_000
@@ -35,6 +36,7 @@ QUICK = Plan(
     router_warm_up=50,
     usual_size=512,
     arrivals=150,
+    hook_runs=3,
     model_backlog=640,
     endurance=20_000,
     many_threads=5_000,

@@ -35,7 +35,7 @@ async def measure(rig: Rig) -> list[Figure]:
         direct, served = await _alone(lines)
         in_process.append(direct)
         alone.append(served)
-        async with warmed_up(TURNOUT, rig.servers, warm_up) as worker, _server(worker.lane) as session:
+        async with warmed_up(TURNOUT, rig.servers, warm_up) as worker, running_server(worker.lane) as session:
             relayed.append(await _at_random(session, lines, rig.plan.arrivals_per_second))
 
     def at(runs: list[list[float]], percent: int) -> list[float]:
@@ -55,7 +55,7 @@ async def measure(rig: Rig) -> list[Figure]:
 async def _alone(lines: Sequence[Line]) -> tuple[list[float], list[float]]:
     """Each turn is decided here and then by the server, so that a slow minute falls on both."""
     router, direct, served = Router(Settings(prolog="required")), [], []
-    async with _server(None) as session:
+    async with running_server(None) as session:
         for line in lines:
             turn, started = orjson.loads(line.encode()), time.monotonic()
             router.route(turn)
@@ -90,7 +90,7 @@ async def _post(session: aiohttp.ClientSession, line: Line) -> float:
 
 
 @asynccontextmanager
-async def _server(lane: Lane | None) -> AsyncIterator[aiohttp.ClientSession]:
+async def running_server(lane: Lane | None) -> AsyncIterator[aiohttp.ClientSession]:
     """Alone it has a core of its own. Through Kafka the worker has that core."""
     port = free_port()
     command = [sys.executable, "-m", "turnout", "serve", "--port", str(port), "--data-dir", "."]
