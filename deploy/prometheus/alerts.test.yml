@@ -90,6 +90,27 @@ tests:
               summary: More than one turn in twenty waits over 30 seconds for its verdict.
               runbook: docs/operations.md#turnoutslow
 
+  - name: one stop in ten comes late; one in fifty, or no stops, is no alert
+    interval: 1m
+    input_series:
+      - {series: 'turnout_stop_latency_seconds_bucket{job="slow", le="5.0"}', values: 0+9x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="slow", le="10.0"}', values: 0+10x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="slow", le="+Inf"}', values: 0+10x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="quick", le="5.0"}', values: 0+49x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="quick", le="10.0"}', values: 0+50x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="quick", le="+Inf"}', values: 0+50x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="idle", le="5.0"}', values: 0x20}
+      - {series: 'turnout_stop_latency_seconds_bucket{job="idle", le="+Inf"}', values: 5x20}
+    alert_rule_test:
+      - {alertname: TurnoutStopsSlow, eval_time: 1m, exp_alerts: []}
+      - alertname: TurnoutStopsSlow
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: slow, severity: critical}
+            exp_annotations:
+              summary: More than one stop order in twenty waits over 5 seconds for its signal or verdict.
+              runbook: docs/operations.md#turnoutstopsslow
+
   - name: lost turns are reported, also when counted before the first scrape
     interval: 1m
     input_series:

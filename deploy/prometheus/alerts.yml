@@ -38,6 +38,15 @@ groups:
           summary: More than one turn in twenty waits over 30 seconds for its verdict.
           runbook: docs/operations.md#turnoutslow
 
+      # Stops are rare, so the window is long and one late stop in twenty is enough.
+      - alert: TurnoutStopsSlow
+        expr: histogram_quantile(0.95, sum by (job, le) (rate(turnout_stop_latency_seconds_bucket[15m]))) > 5
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: More than one stop order in twenty waits over 5 seconds for its signal or verdict.
+          runbook: docs/operations.md#turnoutstopsslow
+
       # increase() misses what a worker counted before its first scrape, so a new worker's total counts too.
       - alert: TurnoutTurnsLost
         expr: |

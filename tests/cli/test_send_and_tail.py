@@ -205,8 +205,8 @@ def test_the_example_consumer_acts_on_each_route_that_the_example_producer_start
         {**turn, "thread_id": thread} for turn in parsed((DATA / "demo-conversation.jsonl").read_text())
     ]
     turnout("send", "-", stdin=json_lines([*conversation, {"thread_id": thread, "text": "stop"}]), **live)
-    actions = []
-    with started(example("consumer"), env=environment(live), text=True) as consumer:
+    actions, verdicts_only = [], {**live, "interrupts_topic": unique("absent")}
+    with started(example("consumer"), env=environment(verdicts_only), text=True) as consumer:
         for line in consumer.stdout:
             if line.startswith(repr(thread)):
                 actions.append(line.split()[1])

@@ -10,7 +10,7 @@ from aiokafka.admin import NewPartitions, RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from tests.support.brokers import PATIENCE
-from tests.support.worker import wait_for
+from tests.support.worker import Worker, wait_for
 from turnout.kafka.admin import open_admin
 from turnout.settings import Settings
 
@@ -96,6 +96,12 @@ async def is_caught_up(deployment):
                 if await asker.readable_end(output) != (await asker.bounds(output))[1]:
                     return False
     return True
+
+
+def worker_with_model(deployment, api, **settings):
+    return Worker(
+        deployment, environment=api.environment, normalizer_timeout=600, clarifier="off", **settings
+    )
 
 
 def verdicts(worker):

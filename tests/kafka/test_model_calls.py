@@ -1,38 +1,15 @@
 """The worker with a provider: calls run ahead, within bounds, and commits keep their order."""
 
-import threading
-
-import pytest
-
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, ids, numbered, send, turn, verdicts
-from tests.support.messages_api import INPUT_TOKENS, MessagesApi, Say, restated
-from tests.support.worker import Worker
-
-
-@pytest.fixture
-def api():
-    with MessagesApi() as running:
-        yield running
-
-
-@pytest.fixture
-def release(api):
-    """Rewrites of a turn with "slow" in it wait until this is set."""
-    event = threading.Event()
-    api.rewrite = lambda call: Say(restated(call), until=event if "slow" in call.text else None)
-    return event
-
-
-def worker_for(deployment, api, **settings):
-    return Worker(
-        deployment, environment=api.environment, normalizer_timeout=600, clarifier="off", **settings
-    )
+from tests.support.messages_api import INPUT_TOKENS
 
 
 def test_calls_fill_their_bound_and_no_more_and_are_accounted_for(deployment, api, release):
     send(deployment, [turn(f"fix the slow crash {number}", str(number)) for number in range(40)])
-    with worker_for(deployment, api, model_concurrency=8, sabotage=["--fail-on", "kryptonite"]) as worker:
+    with clients.worker_with_model(
+        deployment, api, model_concurrency=8, sabotage=["--fail-on", "kryptonite"]
+    ) as worker:
         worker.wait_until(lambda: api.in_flight == 8)
         worker.wait_for_metric("turnout_lag", 40)
         release.set()
@@ -50,11 +27,11 @@ def test_calls_fill_their_bound_and_no_more_and_are_accounted_for(deployment, ap
         assert worker.metric("turnout_passthroughs_total", reason="rate_limited") == 1
 
 
-def test_nothing_commits_past_a_slow_call_and_intake_stops_until_a_clean_stop_drains_it(
+def test_a_thread_waits_for_its_slow_call_and_intake_stops_until_a_clean_stop_drains_it(
     deployment, api, release
 ):
-    send(deployment, [*numbered([0]), turn("fix the slow crash", "1", "other"), *numbered(range(2, 30))])
-    with worker_for(deployment, api, max_in_flight=10) as worker:
+    send(deployment, [*numbered([0]), turn("fix the slow crash", "1"), *numbered(range(2, 30))])
+    with clients.worker_with_model(deployment, api, max_in_flight=10) as worker:
         worker.wait_for_metric("turnout_lag", 29)
         worker.wait_until(lambda: len(api.calls) == 11)
         assert len(clients.read(deployment, deployment.dispatch, "read_uncommitted")) == 1
@@ -71,14 +48,14 @@ def test_nothing_commits_past_a_slow_call_and_intake_stops_until_a_clean_stop_dr
 
 def test_a_stop_order_does_not_wait_for_its_threads_calls(deployment, api, release):
     send(deployment, [turn("fix the slow crash", "0"), turn("stop", "1")])
-    with worker_for(deployment, api, hourly_budget_usd=5) as worker:
+    with clients.worker_with_model(deployment, api, hourly_budget_usd=5) as worker:
         request, stop = verdicts(worker)
         assert worker.metric("turnout_budget_spent") == 0
     assert (request["normalization"], stop["route"]) == ("passthrough:cancelled", "stop")
 
 
 def test_lag_without_progress_fails_the_health_check_until_the_worker_recovers(deployment, api, release):
-    with worker_for(deployment, api, stall_timeout=2) as worker:
+    with clients.worker_with_model(deployment, api, stall_timeout=2) as worker:
         verdicts(worker)
         worker.wait_until(lambda: worker.status("/healthz") == 200)
         send(deployment, [turn("fix the slow crash", "0")])

@@ -2,6 +2,7 @@
 
 import tracemalloc
 import uuid
+from itertools import accumulate
 from random import Random
 from types import SimpleNamespace
 
@@ -16,7 +17,7 @@ from turnout.engine.pipeline import Outcome
 from turnout.errors import TurnoutError
 from turnout.formats import state
 from turnout.formats.state import Position
-from turnout.kafka.compat.admin import GroupOffset, read_group_offset
+from turnout.kafka.compat.admin import NO_TOPIC_ID, GroupOffset, read_group_offset
 from turnout.kafka.state.resume import OWN_COMMIT, resume
 from turnout.kafka.state.threads import ThreadStore
 from turnout.kafka.topics import Topic, Topics
@@ -28,28 +29,37 @@ TOPICS = Topics(
     *(Topic(name, "id", 1, 2**20, False, False) for name in ("turns", "dispatch", "dead", "state"))
 )
 TTL = 10
+START = Position("id", 0, 0)
 
 
 @seeded
-@given(st.lists(st.integers(1, 3), max_size=40), st.integers(1, 8), st.randoms(use_true_random=False))
-def test_entries_leave_once_in_order_and_never_past_an_unfinished_one(gaps, room, random):
-    window, waiting, unfinished, added, taken = Window(0, room), list(gaps), [], [], []
-    while waiting or len(taken) < len(added):
-        if waiting and not window.is_full:
-            added.append(Entry(window.next_offset + waiting.pop(), 0))
-            unfinished.append(added[-1])
-            window.add(added[-1])
-            if random.random() < 0.7:
-                continue
-        if unfinished:
-            window.finish(unfinished.pop(random.randrange(len(unfinished))))
-        assert len(added) - len(taken) <= room
-        taken += window.take()
-        assert taken == added[: added.index(unfinished[0]) if unfinished else None]
+@given(st.lists(st.integers(1, 3), max_size=40), st.integers(1, 8), st.integers().map(Random))
+def test_each_record_commits_once_in_any_order_of_finishing_and_through_crashes(gaps, room, random):
+    offsets, committed, stored = list(accumulate(gaps)), [], START
+    while len(committed) < len(offsets):
+        window, unfinished = Window(stored, room), []
+        waiting = [offset for offset in offsets if offset >= stored.offset]
+        while waiting or unfinished:
+            if waiting and not window.is_full:
+                if not window.was_committed(offset := waiting.pop(0)):
+                    unfinished.append(Entry(offset + 1, 0))
+                    window.add(unfinished[-1])
+                if waiting and random.random() < 0.7:
+                    continue
+            assert len(unfinished) <= room
+            if unfinished:
+                window.finish(unfinished.pop(random.randrange(len(unfinished))))
+            taken, position = window.take()
+            committed += [entry.next_offset - 1 for entry in taken]
+            stored = state.decode_position(state.encode_state(position))
+            assert all(offset in committed for offset in offsets if offset < stored.offset)
+            if random.random() < 0.2:
+                break
+    assert sorted(committed) == offsets
 
 
 def test_a_window_is_full_by_bytes_too():
-    window = Window(0, max_entries=100, max_bytes=1_000)
+    window = Window(START, max_entries=100, max_bytes=1_000)
     window.add(Entry(1, 0, size=1_000, finished=True))
     assert window.is_full
     window.take()
@@ -77,7 +87,8 @@ def test_each_commit_holds_the_state_as_of_its_offset_however_far_deciding_has_r
         threads[thread_id] = thread = threads.get(thread_id, NEW_THREAD).after(turn)
         pending.append(Entry(offset + 1, time_ms, expired=expired, outcome=Outcome(turn, thread=thread)))
         if 0 < commit_count < len(pending):
-            records, pending = changes(pending[:commit_count], threads, TOPICS, 0), pending[commit_count:]
+            taken, pending = pending[:commit_count], pending[commit_count:]
+            records = changes(taken, Position("id", taken[-1].next_offset, 0), threads, TOPICS, 0)
             assert len({record.key for record in records}) == len(records)
             topic |= {record.key: record.value for record in records}
             position = state.decode_position(topic.pop(state.POSITION_KEY))
@@ -108,7 +119,7 @@ def test_an_idle_thread_with_full_context_and_ids_takes_under_four_kilobytes():
             turn = Turn("", thread_id=f"thread-{number}")
             threads.touch(turn.thread_id, 0, lambda thread_id: False)
             threads[turn.thread_id] = thread
-            changes([Entry(1, 0, outcome=Outcome(turn, thread=thread))], threads, TOPICS, 0)
+            changes([Entry(1, 0, outcome=Outcome(turn, thread=thread))], START, threads, TOPICS, 0)
         used, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -143,6 +154,27 @@ def test_resuming_stays_in_the_topic_and_never_skips_or_repeats_in_silence(posit
 @pytest.mark.parametrize("committed", [None, GroupOffset(3, OWN_COMMIT)], ids=["expired", "shown late"])
 def test_the_states_position_stands_in_for_a_group_offset_that_is_missing_or_stale(committed):
     assert resume(Position("id", 5, 0), committed, "id", 0, 9).offset == 5
+
+
+@pytest.mark.parametrize(
+    ("committed", "topic_id", "ahead"),
+    [
+        (GroupOffset(3, OWN_COMMIT), "id", (8, (3, 6))),
+        (GroupOffset(5, ""), "id", (8, (3, 6))),
+        (None, NO_TOPIC_ID, (8, (3, 6))),
+        (GroupOffset(1, ""), "id", (0, ())),
+        (None, "new id", (0, ())),
+    ],
+    ids=["as left", "reset forward", "no topic ids", "reset back", "a new topic"],
+)
+def test_what_was_committed_ahead_stays_so_unless_it_is_to_be_read_again(committed, topic_id, ahead):
+    resumption = resume(Position("id", 3, 0, 8, (3, 6)), committed, topic_id, 0, 9)
+    assert (resumption.read_to, resumption.pending) == ahead
+
+
+def test_a_partition_cut_short_of_what_was_committed_ahead_needs_an_operator():
+    with pytest.raises(TurnoutError, match="it has lost records"):
+        resume(Position("id", 3, 0, 8, (3,)), GroupOffset(3, OWN_COMMIT), "id", 0, 5)
 
 
 def test_a_coordinator_that_is_loading_is_not_taken_to_have_no_offset():

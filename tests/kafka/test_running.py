@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 import pytest
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, numbered, send, turn, verdicts
@@ -16,6 +17,7 @@ from turnout.engine.pipeline import Pipeline
 from turnout.formats.state import POSITION_KEY, thread_key
 from turnout.formats.turns import read_turn
 from turnout.formats.verdicts import encode_verdict
+from turnout.kafka.state.restore import Snapshot, is_current
 from turnout.settings import Settings
 
 TRACEPARENT = b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
@@ -156,14 +158,34 @@ def test_workers_that_join_and_leave_share_the_partitions(broker):
             send_round(0)
             first.wait_for_metric("turnout_partitions", 1)
             second.wait_for_metric("turnout_partitions", 1)
+            assert first.metric("turnout_restore_seconds_count") == 2  # none again for the one that stayed
             send_round(1)
             second.wait_until(lambda: second.metric("turnout_verdicts_total"))
             send_round(2)
             assert second.stop() == 0
         send_round(3)
         found = verdicts(first)
+        assert first.metric("turnout_restore_seconds_count") == 3
     for thread in threads:
         assert_each_once_in_context([it for it in found if it["thread_id"] == thread], 80)
+
+
+async def test_a_snapshot_is_stale_once_another_worker_has_committed_a_state(deployment):
+    topic = deployment.turns  # any topic will do
+    source, snapshot = TopicPartition(topic, 0), Snapshot(None, None, "id", 0)
+    options = {"bootstrap_servers": deployment.servers, "isolation_level": "read_committed"}
+    async with (
+        AIOKafkaConsumer(**options, fetch_max_wait_ms=20) as reader,
+        clients.producer(deployment, transactional_id=deployment.name) as other,
+    ):
+        for finish, end, expected in (
+            (other.abort_transaction, 2, True),
+            (other.commit_transaction, 4, False),
+        ):
+            await other.begin_transaction()
+            await other.send_and_wait(topic, b"state")
+            await finish()
+            assert await is_current(snapshot, reader, source, 0, end) == expected
 
 
 def test_a_port_in_use_is_named(deployment):

@@ -232,6 +232,7 @@ def test_each_missing_permission_is_named_and_the_documented_ones_are_enough(sec
         allow_bob(deployment, TRANSACTIONAL_ID, deployment.state, WRITE, pattern=PREFIXED)
 
         assert_each_once_in_context(verdicts(worker.start()), 3)
+        worker.wait_for_log("Stop orders get no early signal")  # bob may neither make that topic nor see it
 
 
 def test_the_worker_rides_out_a_crash_of_the_broker(secured, deployment):

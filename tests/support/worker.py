@@ -50,6 +50,10 @@ class Deployment:
         return f"{self.name}.feedback"
 
     @property
+    def interrupts(self):
+        return f"{self.name}.interrupts"
+
+    @property
     def state(self):
         return f"{self.turns}.state.{self.group}"
 
@@ -62,6 +66,7 @@ class Deployment:
             "dispatch_topic": self.dispatch,
             "dead_topic": self.dead,
             "feedback_topic": self.feedback,
+            "interrupts_topic": self.interrupts,
         }
 
 

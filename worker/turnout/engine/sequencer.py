@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from turnout.domain.thread import NEW_THREAD, Thread
-from turnout.domain.turn import OFF, Assessment, Rewrite, Turn
+from turnout.domain.turn import OFF, SKIPPED, Assessment, Rewrite, Turn
 from turnout.domain.verdict import NeedsAssessment
 from turnout.engine.pipeline import Outcome, Pipeline, decided, undecided
 
@@ -28,7 +28,7 @@ class _ThreadQueue:
     """Its context and recent ids as of the last turn submitted."""
     last: asyncio.Task[Outcome] | None = None
     halted: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set by a stop order, for the turns before it."""
+    """Set by a stop order, for itself and the turns before it."""
     timeouts: int = 0
     """Of its assessments."""
 
@@ -55,7 +55,8 @@ class Sequencer:
         count_calls: Callable[[int], None] = lambda change: None,
     ) -> None:
         """`stop_cancels` is for a live stream, where waiting costs more than a missed call: a stop order
-        cancels its thread's calls, and turns that waited out one assessment's timeout risk no second.
+        makes no call and cancels its thread's, and turns that waited out one assessment's timeout risk no
+        second.
 
         `count_calls` gets 1 as a turn begins to wait for a model, and -1 as it ends.
         """
@@ -82,15 +83,16 @@ class Sequencer:
         queue = self._queue(turn)
         before = queue.ahead
         passed = undecided(turn, before)
-        if passed is None and self._stop_cancels and queue.last and self._pipeline.is_stop(turn, before):
+        is_stop = passed is None and self._stop_cancels and self._pipeline.is_stop(turn, before)
+        ticket = _Ticket(queue, queue.last, queue.halted, queue.timeouts)
+        if is_stop:
             queue.halted.set()
             queue.halted = asyncio.Event()
         if passed is None or passed.skipped is None:
             queue.ahead = before.after(turn)
-        if passed is None:
+        ahead = before if passed is None and not is_stop else None
+        if ahead is not None:
             self._count_calls(1)
-        ahead = before if passed is None else None
-        ticket = _Ticket(queue, queue.last, queue.halted, queue.timeouts)
         task = asyncio.create_task(self._decide_in_order(turn, ahead, ticket, overdue))
         queue.last = task
         self._tasks.add(task)
@@ -131,7 +133,7 @@ class Sequencer:
     async def _decide_in_order(
         self, turn: Turn, ahead: Thread | None, ticket: _Ticket, overdue: bool
     ) -> Outcome:
-        pipeline, rewrite = self._pipeline, OFF
+        pipeline, rewrite = self._pipeline, SKIPPED
         try:
             if ahead is not None:
                 call = pipeline.rewrite(turn, ahead.context)

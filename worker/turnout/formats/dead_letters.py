@@ -17,11 +17,14 @@ TOPIC = f"{PREFIX}topic"
 PARTITION = f"{PREFIX}partition"
 OFFSET = f"{PREFIX}offset"
 TIMESTAMP = f"{PREFIX}timestamp"
+FIRST_OFFSET = f"{PREFIX}first_offset"
+"""Present only on a whole batch, which runs from this offset to `OFFSET`."""
 TRUNCATED = f"{PREFIX}truncated"
 """Present, as `true`, only where the topic could not take the record whole."""
 
 INTERNAL_ERROR = "internal_error"
-REASONS = (*READING_REASONS, INTERNAL_ERROR)
+BATCH_TOO_LARGE = "batch_too_large"
+REASONS = (*READING_REASONS, INTERNAL_ERROR, BATCH_TOO_LARGE)
 
 HEADER_ROOM = 8_192
 """The added headers never take more bytes than this."""

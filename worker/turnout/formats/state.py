@@ -16,6 +16,9 @@ POSITION_KEY = b"position"
 _THREAD_PREFIX = b"thread:"
 # Every record starts so, which spares a second parse to learn its format.
 _OPENING = b'{"format":%d,' % FORMAT
+# A version that knows only format 1 would decide again what was committed ahead, so it must refuse these.
+_PENDING_FORMAT = 2
+_PENDING_OPENING = b'{"format":%d,' % _PENDING_FORMAT
 
 T = TypeVar("T")
 
@@ -35,8 +38,11 @@ class Position:
 
     topic_id: str
     offset: int
-    """Of the next turn to read."""
+    """Of the first record that is not committed."""
     time_ms: int
+    read_to: int = 0
+    """Every record before this offset is committed too, except those in `pending`."""
+    pending: tuple[int, ...] = ()
 
 
 class UnreadableState(TurnoutError):
@@ -58,30 +64,35 @@ def thread_id_of(key: bytes | None) -> str:
 
 
 def encode_state(state: ThreadState | Position) -> bytes:
-    return _OPENING + orjson.dumps(state)[1:]
+    if isinstance(state, ThreadState):
+        return _OPENING + orjson.dumps(state)[1:]
+    if state.pending:
+        return _PENDING_OPENING + orjson.dumps(state)[1:]
+    fields = {"topic_id": state.topic_id, "offset": state.offset, "time_ms": state.time_ms}
+    return _OPENING + orjson.dumps(fields)[1:]
 
 
 def decode_thread_state(value: bytes) -> ThreadState:
-    return _decode(_THREAD_STATE, value)
+    return _decode(_THREAD_STATE, value, FORMAT)
 
 
 def decode_position(value: bytes) -> Position:
-    return _decode(_POSITION, value)
+    return _decode(_POSITION, value, _PENDING_FORMAT)
 
 
-def _decode(adapter: TypeAdapter[T], value: bytes) -> T:
+def _decode(adapter: TypeAdapter[T], value: bytes, newest: int) -> T:
     try:
         if not value.startswith(_OPENING):
-            _require_format(orjson.loads(value))
+            _require_format(orjson.loads(value), newest)
         return adapter.validate_json(value)
     except (orjson.JSONDecodeError, ValidationError):
         # Their messages quote the record, and so a user's text.
         raise UnreadableState(f"it is not a state of format {FORMAT}") from None
 
 
-def _require_format(record: object) -> None:
+def _require_format(record: object, newest: int) -> None:
     found = record.get("format") if isinstance(record, dict) else None
-    if isinstance(found, int) and found > FORMAT:
-        raise UnreadableState(f"a newer version wrote it, in format {found}, and this one reads {FORMAT}")
-    if found != FORMAT:
+    if isinstance(found, int) and found > newest:
+        raise UnreadableState(f"a newer version wrote it, in format {found}, and this one reads {newest}")
+    if found not in (FORMAT, newest):
         raise UnreadableState("it names no format")

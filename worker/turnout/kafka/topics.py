@@ -1,4 +1,4 @@
-"""The worker's four topics: their names, making them, and checking that they are usable."""
+"""The worker's topics: their names, making them, and checking that they are usable."""
 
 import hashlib
 import re
@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import stamina
 import structlog
-from aiokafka.errors import UnknownTopicOrPartitionError
+from aiokafka.errors import KafkaError, UnknownTopicOrPartitionError
 
 from turnout.errors import ConfigError, TurnoutError
 from turnout.formats.dead_letters import HEADER_ROOM
 from turnout.formats.verdicts import MIN_RECORD_BYTES
 from turnout.kafka.admin import Admin, open_admin
 from turnout.kafka.compat.admin import Layout
-from turnout.kafka.failures import RetryableError
+from turnout.kafka.failures import RetryableError, describe
 from turnout.settings import Settings
 from turnout.settings.kafka import MAX_TOPIC_NAME
 
@@ -62,6 +62,8 @@ def topic_names(settings: Settings) -> tuple[str, str, str, str]:
     names = (settings.turns_topic, settings.dispatch_topic, settings.dead_topic, state_topic(settings))
     if len(set(names)) < len(names):
         raise ConfigError("turns_topic, dispatch_topic and dead_topic must be three different topics.")
+    if settings.interrupts and settings.interrupts_topic in names:
+        raise ConfigError("interrupts_topic must be a topic of its own.")
     return names
 
 
@@ -103,6 +105,16 @@ async def prepare_topics(admin: Admin, settings: Settings, *, create: bool) -> T
         )
         found |= await _describe_once_there(admin, [state.name], turns.partitions)
     return Topics(*(found[name] for name in names))
+
+
+async def create_interrupts_topic(admin: Admin, settings: Settings) -> None:
+    """Only warns if it cannot, since verdicts do not depend on it."""
+    if settings.interrupts:
+        try:
+            await _create_missing(admin, settings, [settings.interrupts_topic])
+            await _describe_once_there(admin, [settings.interrupts_topic])
+        except (TurnoutError, KafkaError) as error:
+            log.warning("Cannot prepare the interrupts topic.", cause=describe(error))
 
 
 async def warn_of_other_groups(admin: Admin, settings: Settings) -> None:

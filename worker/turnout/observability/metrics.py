@@ -46,6 +46,11 @@ class Handled:
     expired: Sequence[str] = ()
     """Threads that were forgotten before it was read."""
 
+    @property
+    def is_stop(self) -> bool:
+        verdict = self.outcome.verdict if self.outcome and self.dead_reason is None else None
+        return verdict is not None and verdict.route == "stop"
+
 
 class Metrics:
     def __init__(self, pipeline: Pipeline, progress: Progress) -> None:
@@ -87,6 +92,11 @@ class Metrics:
             "verdict_latency_seconds", "From a turn's timestamp to its verdict's commit.", _LONG_SECONDS
         )
 
+        self._stop_latency = histogram(
+            "stop_latency_seconds", "From a stop order's timestamp to its signal or verdict.", _LONG_SECONDS
+        )
+        self._interrupts = count("interrupts", "Early signals of stop orders.")
+
         self._transactions = by("transactions", "Transactions.", outcome=("committed", "failed"))
         self._commit_time = histogram("transaction_seconds", "Time to commit.", _SECONDS)
         self._recoveries = count("recoveries", "Times that the worker started again after a failure.")
@@ -121,14 +131,22 @@ class Metrics:
                     if entry.timestamp_ms > 0:
                         self._latency.observe(max(0, now_ms - entry.timestamp_ms) / 1_000)
 
+    def signalled(self) -> None:
+        self._interrupts.inc()
+
+    def stop_announced(self, timestamp_ms: int) -> None:
+        if timestamp_ms > 0:
+            self._stop_latency.observe(max(0, time.time() - timestamp_ms / 1_000))
+
     def transaction_failed(self) -> None:
         self._transactions["failed"].inc()
 
     def recovering(self) -> None:
         self._recoveries.inc()
 
-    def restored(self, seconds: float, lost_offsets: int) -> None:
-        self._restore_time.observe(seconds)
+    def took_over(self, restore_seconds: float | None, lost_offsets: int) -> None:
+        if restore_seconds is not None:
+            self._restore_time.observe(restore_seconds)
         self._lost.inc(lost_offsets)
 
     def collect(self) -> list[Metric]:

@@ -40,6 +40,12 @@ class KafkaSettings(BaseModel):
     dispatch_topic: _Topic = Field(default="chat.dispatch", description="Where verdicts are written.")
     dead_topic: _Topic = Field(default="chat.turns.dead", description="Where unreadable records are written.")
     feedback_topic: _Topic = Field(default="chat.feedback", description="Where corrections are sent.")
+    interrupts: bool = Field(
+        default=True, description="Whether to signal stop orders ahead of their verdicts."
+    )
+    interrupts_topic: _Topic = Field(
+        default="chat.interrupts", description="Where those signals are written."
+    )
     partitions: int = Field(default=4, gt=0, description="Partitions of a turns topic that Turnout creates.")
     replication_factor: int | None = Field(
         default=None,
@@ -86,6 +92,12 @@ class KafkaSettings(BaseModel):
     )
     max_in_flight: int = Field(
         default=1_000, gt=0, le=20_000, description="Records of a partition that may wait for a transaction."
+    )
+    max_batch_bytes: int = Field(
+        default=16 * 2**20,
+        ge=2 * 2**20,
+        le=2**30,
+        description="The most that a compressed batch of turns may hold. A larger one is dead-lettered.",
     )
     session_timeout: float = Field(
         default=10, ge=0.5, description="Seconds of silence after which the group drops a worker."

@@ -16,6 +16,7 @@ from turnout.kafka.compat.metadata import TopicsRequest
 T = TypeVar("T")
 
 REQUEST_TIMEOUT_MS = 10_000
+NO_TOPIC_ID = "0" * 32
 _EARLIEST, _LATEST = -2, -1
 
 stamina.instrumentation.set_on_retry_hooks(())  # the default hook logs each retry, with its arguments

@@ -1,17 +1,18 @@
 """Reads a partition of the state topic to its end."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
 from turnout.errors import TurnoutError
 from turnout.formats import state
 from turnout.kafka.failures import RetryableError
-from turnout.kafka.state.threads import pack
+from turnout.kafka.state.threads import ThreadStore, pack
 
 _BATCH = 500
 
@@ -28,11 +29,44 @@ class Restored:
     threads: dict[str, Stored] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A partition's committed state in memory, kept through a rebalance in case the partition comes back."""
+
+    threads: ThreadStore
+    position: state.Position
+    topic_id: str
+    """The state topic's."""
+    offset: int
+    """In the state topic: the snapshot holds every record before it."""
+
+
 async def restore(
     reader: AIOKafkaConsumer, source: TopicPartition, first: int, end: int, advanced: Callable[[], None]
 ) -> Restored:
     """`end` must be the high watermark, read after fencing: a committed reader's own end can be less."""
     latest: dict[bytes | None, tuple[int, bytes]] = {}
+    async for record in _records(reader, source, first, end, advanced):
+        if record.value is None:
+            latest.pop(record.key, None)
+        else:
+            latest[record.key] = (record.offset, record.value)
+    return await _decode(latest, source, advanced)
+
+
+async def is_current(
+    snapshot: Snapshot, reader: AIOKafkaConsumer, source: TopicPartition, first: int, end: int
+) -> bool:
+    """Whether nobody has committed a state since. `end` is as for `restore`."""
+    if not first <= snapshot.offset <= end:
+        return False
+    async with aclosing(_records(reader, source, snapshot.offset, end, lambda: None)) as later:
+        return await anext(later, None) is None
+
+
+async def _records(
+    reader: AIOKafkaConsumer, source: TopicPartition, first: int, end: int, advanced: Callable[[], None]
+) -> AsyncGenerator[ConsumerRecord, None]:
     reader.assign([source])
     reader.seek(source, first)
     # Transaction markers take offsets, so the last record may be well before the end.
@@ -42,14 +76,10 @@ async def restore(
         except OffsetOutOfRangeError:
             raise RetryableError(f"The state topic {source.topic} was cut short while it was read.") from None
         for record in fetched.get(source, ()):
-            if record.value is None:
-                latest.pop(record.key, None)
-            else:
-                latest[record.key] = (record.offset, record.value)
+            yield record
         if await reader.position(source) > before:
             advanced()
         await asyncio.sleep(0)
-    return await _decode(latest, source, advanced)
 
 
 async def _decode(

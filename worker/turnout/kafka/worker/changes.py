@@ -1,4 +1,4 @@
-"""What a run of finished entries writes, as of its last."""
+"""What a set of finished entries writes."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,9 @@ from turnout.kafka.worker.records import Outgoing
 from turnout.kafka.worker.window import Entry
 
 
-def changes(entries: Sequence[Entry], threads: ThreadStore, topics: Topics, partition: int) -> list[Outgoing]:
+def changes(
+    entries: Sequence[Entry], position: Position, threads: ThreadStore, topics: Topics, partition: int
+) -> list[Outgoing]:
     """Their outputs in order, one state or tombstone for each thread that they touch, and the position."""
     records = []
     states: dict[str, ThreadState | None] = {}
@@ -27,6 +29,5 @@ def changes(entries: Sequence[Entry], threads: ThreadStore, topics: Topics, part
             value = encode_state(state)
             threads.written(thread_id, state.thread, value)
         records.append(Outgoing(topics.state.name, partition, thread_key(thread_id), value))
-    position = Position(topics.turns.id, entries[-1].next_offset, entries[-1].time_ms)
     records.append(Outgoing(topics.state.name, partition, POSITION_KEY, encode_state(position)))
     return records

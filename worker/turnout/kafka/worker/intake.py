@@ -10,16 +10,18 @@ from functools import partial
 import structlog
 from aiokafka import ConsumerRecord
 
-from turnout.domain.turn import Source, Turn
+from turnout.domain.turn import Turn
 from turnout.engine.pipeline import Outcome, Pipeline
 from turnout.engine.sequencer import Sequencer
 from turnout.errors import BadTurn
-from turnout.formats.dead_letters import INTERNAL_ERROR
-from turnout.formats.turns import read_turn, sent_at_ms
+from turnout.formats.dead_letters import BATCH_TOO_LARGE, INTERNAL_ERROR
+from turnout.formats.turns import sent_at_ms
+from turnout.kafka.compat.fetching import OversizedBatch
 from turnout.kafka.failures import locate
+from turnout.kafka.interrupts.signals import Signals
 from turnout.kafka.state.threads import ThreadStore
 from turnout.kafka.topics import Topics
-from turnout.kafka.worker.records import dead_letter, verdict_record
+from turnout.kafka.worker.records import dead_letter, record_size, turn_of, verdict_record
 from turnout.kafka.worker.window import Entry, Window
 
 log = structlog.get_logger()
@@ -65,13 +67,15 @@ class Intake:
         scheduler: Scheduler,
         threads: ThreadStore,
         window: Window,
-        time_ms: int,
+        signals: Signals,
     ) -> None:
+        self._pipeline = pipeline
+        self._signals = signals
         self._topics = topics
         self._scheduler = scheduler
         self._threads = threads
         self._window = window
-        self._time_ms = time_ms
+        self._time_ms = window.time_ms
         self._max_age_ms = pipeline.settings.max_turn_age * 1_000
         self._sequencer = Sequencer(pipeline, threads, stop_cancels=True, count_calls=scheduler.count_calls)
 
@@ -80,6 +84,10 @@ class Intake:
         waiting, window, scheduler = deque(records), self._window, self._scheduler
         while waiting:
             await window.until(lambda window: not window.is_full)
+            if self._pipeline.claude is not None and self._is_stop(waiting[0]):
+                self._admit(waiting.popleft(), int(time.time() * 1_000))  # it needs no model call
+                await asyncio.sleep(0)
+                continue
             async with scheduler.time_slice():
                 now_ms, until = int(time.time() * 1_000), time.monotonic() + _SLICE_SECONDS
                 while waiting and scheduler.has_capacity and not window.is_full:
@@ -97,9 +105,10 @@ class Intake:
     def _admit(self, record: ConsumerRecord, now_ms: int) -> None:
         # Capped at the clock, so that one timestamp from the future cannot expire every thread.
         self._time_ms = max(self._time_ms, min(record.timestamp, now_ms))
-        size = len(record.key or b"") + len(record.value or b"")
-        size += sum(len(name) + len(value or b"") for name, value in record.headers)
-        entry = Entry(record.offset + 1, self._time_ms, size, timestamp_ms=record.timestamp)
+        self._signals.lookaheads[record.partition].reached = record.offset + 1
+        if self._window.was_committed(record.offset):
+            return
+        entry = Entry(record.offset + 1, self._time_ms, record_size(record), timestamp_ms=record.timestamp)
         self._window.add(entry)
         try:
             if record.value is None:
@@ -114,13 +123,25 @@ class Intake:
         self._window.finish(entry)
 
     def _submit(self, record: ConsumerRecord, entry: Entry, now_ms: int) -> asyncio.Future[Outcome]:
-        source = Source(record.topic, record.partition, record.offset)
-        turn = read_turn(
-            record.value, key=record.key, headers=record.headers, source=source, timestamp_ms=record.timestamp
-        )
+        if isinstance(record.value, OversizedBatch):
+            raise BadTurn(
+                BATCH_TOO_LARGE,
+                f"The batch at offsets {record.value.first_offset} to {record.offset} does not decompress "
+                f"within max_batch_bytes ({self._pipeline.settings.max_batch_bytes:,}). Send smaller ones.",
+            )
+        turn = turn_of(record)
         speaker = turn.thread_id if turn.role in ("user", "assistant") else None
-        entry.expired = self._threads.touch(speaker, self._time_ms, self._sequencer.is_busy)
+        if expired := self._threads.touch(speaker, self._time_ms, self._sequencer.is_busy):
+            # Not with this turn: it may commit after a later one that starts one of those threads anew.
+            self.skip_to(entry.next_offset, expired)
         return self._sequencer.submit(turn, overdue=self._is_overdue(turn, now_ms))
+
+    def _is_stop(self, record: ConsumerRecord) -> bool:
+        try:
+            turn = turn_of(record)
+            return self._pipeline.is_stop(turn, self._sequencer.thread_of(turn))
+        except Exception:  # `_admit` meets the same error, and reports it
+            return False
 
     def _is_overdue(self, turn: Turn, now_ms: int) -> bool:
         sent = sent_at_ms(turn) if self._max_age_ms and turn.role == "user" else None
@@ -139,6 +160,8 @@ class Intake:
         entry.outcome = outcome
         if outcome.verdict is not None:
             entry.output = verdict_record(outcome.verdict, record, self._topics.dispatch)
+        if entry.is_stop:
+            self._signals.announce(outcome.turn, record.timestamp)
 
     def _reject(self, record: ConsumerRecord, entry: Entry, error: Exception) -> None:
         if isinstance(error, BadTurn):

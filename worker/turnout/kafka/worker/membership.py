@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from aiokafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
 
 from turnout.kafka.compat.shutdown import running
 from turnout.kafka.connection import client_options
@@ -34,9 +36,12 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
     async def keep(self) -> NoReturn:
         """Stay in the group until cancelled, then leave it."""
         session_ms = int(self._settings.session_timeout * 1_000)
+        # The assignor remembers its partitions in its class. Round-robin is for a group with older workers.
+        sticky = type("Sticky", (StickyPartitionAssignor,), {})
         self._consumer = AIOKafkaConsumer(
             **client_options(self._settings),
             group_id=self._settings.group,
+            partition_assignment_strategy=(sticky, RoundRobinPartitionAssignor),
             enable_auto_commit=False,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(1_000, session_ms // 4),

@@ -10,6 +10,8 @@ from aiokafka.errors import KafkaError
 from turnout.engine.pipeline import Pipeline
 from turnout.kafka.admin import Admin
 from turnout.kafka.failures import RetryableError, describe, fatal_error
+from turnout.kafka.interrupts.signals import Signals
+from turnout.kafka.state.restore import Snapshot
 from turnout.kafka.tasks import race
 from turnout.kafka.topics import Topics, prepare_topics
 from turnout.kafka.worker.intake import Scheduler
@@ -34,6 +36,7 @@ class Session:
         self._admin = admin
         self._stopping = stopping
         self._membership = Membership(pipeline.settings)
+        self._snapshots: dict[int, Snapshot] = {}
         self._partitions_before: int | None = None
 
     async def run(self) -> None:
@@ -53,6 +56,9 @@ class Session:
 
     async def _hold(self, assignment: Assignment) -> None:
         log.info("Joined the group.", group=self._settings.group, partitions=assignment.partitions)
+        self._snapshots = {
+            number: it for number, it in self._snapshots.items() if number in assignment.partitions
+        }
         topics = await race(
             prepare_topics(self._admin, self._settings, create=False), assignment.ending.wait()
         )
@@ -65,8 +71,22 @@ class Session:
         self._partitions_before = topics.turns.partitions
         self._progress.assigned(assignment.partitions)
         scheduler = Scheduler(self._settings.model_concurrency)
-        shared = Shared(self._pipeline, self._metrics, self._progress, self._admin, topics, scheduler)
-        await race(self._run_partitions(assignment, shared), self._monitor(assignment, topics))
+        signals = Signals(self._pipeline, self._metrics, assignment.partitions)
+        shared = Shared(
+            self._pipeline,
+            self._metrics,
+            self._progress,
+            self._admin,
+            topics,
+            scheduler,
+            signals,
+            self._snapshots,
+        )
+        await race(
+            self._run_partitions(assignment, shared),
+            self._monitor(assignment, topics),
+            signals.run(self._admin, is_cpu_bound=lambda: scheduler.has_capacity),
+        )
 
     async def _run_partitions(self, assignment: Assignment, shared: Shared) -> None:
         try:

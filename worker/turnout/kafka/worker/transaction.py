@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -25,6 +26,8 @@ class Writer:
     """One input partition's producer. Starting it fences whoever had the partition before."""
 
     def __init__(self, settings: Settings, partition: int) -> None:
+        self.written_to: dict[tuple[str, int], int] = {}
+        """For each topic and partition, the offset after the last record that a broker has confirmed."""
         self._group = settings.group
         self._source = TopicPartition(settings.turns_topic, partition)
         self.producer = AIOKafkaProducer(
@@ -51,6 +54,7 @@ class Writer:
         acks = []
         for (topic, partition), batch in self._batches(records):
             acks.append(await self.producer.send_batch(batch, topic, partition=partition))
+            acks[-1].add_done_callback(partial(self._note_ack, batch.record_count()))
         return acks
 
     async def add_offset(self, next_offset: int) -> None:
@@ -68,6 +72,11 @@ class Writer:
     async def learn_topics(self, names: Iterable[str]) -> None:
         """Done ahead, so that no transaction waits for metadata."""
         await self.producer.client.set_topics(list(names))
+
+    def _note_ack(self, records: int, ack: asyncio.Future[Any]) -> None:
+        if not ack.cancelled() and ack.exception() is None:
+            first = ack.result()
+            self.written_to[first.topic, first.partition] = first.offset + records
 
     def _batches(self, records: Iterable[Outgoing]) -> Iterator[tuple[tuple[str, int], BatchBuilder]]:
         """Every partition's first batch comes first, so that one request adds them all to the transaction."""

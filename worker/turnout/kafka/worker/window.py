@@ -1,12 +1,12 @@
-"""A partition's records until they are committed. They finish in any order, and leave in offset order."""
+"""A partition's records between reading and committing. Each can be committed as soon as it is finished."""
 
 from __future__ import annotations
 
 import asyncio
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from turnout.formats.state import Position
 from turnout.kafka.worker.records import Outgoing
 from turnout.observability.metrics import Handled
 
@@ -26,11 +26,17 @@ class Entry(Handled):
 
 
 class Window:
-    def __init__(self, next_offset: int, max_entries: int, max_bytes: int = MAX_BYTES) -> None:
-        self.next_offset = next_offset
+    """A thread's entries must finish in their order. Those of different threads need not."""
+
+    def __init__(self, start: Position, max_entries: int, max_bytes: int = MAX_BYTES) -> None:
+        self.next_offset = start.offset
+        self.time_ms = start.time_ms
+        self._start = start
+        self._inherited = frozenset(start.pending)
         self._max_entries = max_entries
         self._max_bytes = max_bytes
-        self._entries: deque[Entry] = deque()
+        self._unfinished: dict[int, Entry] = {}
+        self._finished: list[Entry] = []
         self._bytes = 0
         self._closed = False
         self._is_behind = False
@@ -38,20 +44,25 @@ class Window:
 
     @property
     def is_full(self) -> bool:
-        return len(self._entries) >= self._max_entries or self._bytes >= self._max_bytes
+        entries = len(self._unfinished) + len(self._finished)
+        return entries >= self._max_entries or self._bytes >= self._max_bytes
 
     @property
     def has_finished(self) -> bool:
-        return bool(self._entries) and self._entries[0].finished
+        return bool(self._finished)
 
     @property
     def is_drained(self) -> bool:
-        return self._closed and not self._entries
+        return self._closed and not self._unfinished and not self._finished
 
     @property
     def is_filling(self) -> bool:
         """More records are there to be read, and have room."""
         return self._is_behind and not self._closed and not self.is_full
+
+    def was_committed(self, offset: int) -> bool:
+        """Whether the previous owner committed this record ahead of an earlier one."""
+        return offset < self._start.read_to and offset not in self._inherited
 
     def set_behind(self, is_behind: bool) -> None:
         self._is_behind = is_behind
@@ -59,13 +70,17 @@ class Window:
 
     def add(self, entry: Entry) -> None:
         assert entry.next_offset >= self.next_offset
-        self._entries.append(entry)
+        if entry.finished:
+            self._finished.append(entry)
+        else:
+            self._unfinished[entry.next_offset - 1] = entry
         self._bytes += entry.size
-        self.next_offset = entry.next_offset
+        self.next_offset, self.time_ms = entry.next_offset, entry.time_ms
         self._changed.set()
 
     def finish(self, entry: Entry) -> None:
         entry.finished = True
+        self._finished.append(self._unfinished.pop(entry.next_offset - 1))
         self._changed.set()
 
     def close(self) -> None:
@@ -73,14 +88,19 @@ class Window:
         self._closed = True
         self._changed.set()
 
-    def take(self) -> list[Entry]:
-        """The finished entries that no unfinished one precedes."""
-        taken = []
-        while self.has_finished:
-            taken.append(self._entries.popleft())
-            self._bytes -= taken[-1].size
+    def take(self) -> tuple[list[Entry], Position]:
+        """The finished entries, in the order in which they finished, and the position once they commit."""
+        taken, self._finished = self._finished, []
+        self._bytes -= sum(entry.size for entry in taken)
         self._changed.set()
-        return taken
+        start = self._start
+        pending = (*self._unfinished, *(offset for offset in start.pending if offset >= self.next_offset))
+        read_to = max(self.next_offset, start.read_to)
+        if not pending:
+            return taken, Position(start.topic_id, read_to, self.time_ms)
+        # The time of the oldest pending turn, so that its thread does not expire when it is read again.
+        time_ms = next((entry.time_ms for entry in self._unfinished.values()), self.time_ms)
+        return taken, Position(start.topic_id, pending[0], time_ms, read_to, pending)
 
     async def until(self, condition: Callable[[Window], bool]) -> None:
         while not condition(self):

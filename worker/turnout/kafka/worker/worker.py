@@ -12,12 +12,13 @@ from aiokafka.errors import KafkaError
 from turnout.engine.pipeline import Pipeline
 from turnout.errors import TurnoutError
 from turnout.kafka.admin import Admin, open_admin
+from turnout.kafka.compat.fetching import limit_batches
 from turnout.kafka.compat.metadata import forbid_auto_creation
 from turnout.kafka.connection import client_options
 from turnout.kafka.failures import describe, fatal_error
 from turnout.kafka.feedback import counting_feedback
 from turnout.kafka.tasks import race
-from turnout.kafka.topics import prepare_topics, topic_names, warn_of_other_groups
+from turnout.kafka.topics import create_interrupts_topic, prepare_topics, topic_names, warn_of_other_groups
 from turnout.kafka.worker.session import Session
 from turnout.observability.metrics import Metrics
 from turnout.observability.progress import Progress
@@ -71,6 +72,7 @@ class Worker:
         # A topic that goes missing later is being remade by someone who knows what shape it should have.
         await prepare_topics(admin, self._settings, create=not self._has_started)
         if not self._has_started:
+            await create_interrupts_topic(admin, self._settings)
             await warn_of_other_groups(admin, self._settings)
         self._has_started = True
 
@@ -92,6 +94,7 @@ class Worker:
 
     def _configure_process(self) -> None:
         forbid_auto_creation()
+        limit_batches(self._settings.max_batch_bytes)
         if self._settings.log_level != "debug":
             # It logs every retry, many a second in an outage. The worker reports the ones that matter.
             logging.getLogger("aiokafka").setLevel(logging.CRITICAL)

@@ -1,0 +1,20 @@
+"""The early signal of a stop order. It holds no text."""
+
+import orjson
+
+from turnout.domain.turn import Turn
+
+SCHEMA = "turnout.interrupt.v1"
+
+
+def encode_interrupt(turn: Turn) -> bytes:
+    return orjson.dumps(
+        {
+            "schema": SCHEMA,
+            "thread_id": turn.thread_id,
+            "turn_id": turn.turn_id,
+            "requester": turn.requester,
+            "sent_at": turn.sent_at,
+            "source": turn.source,
+        }
+    )
