@@ -82,6 +82,17 @@ def test_a_deleted_state_topic_ends_the_worker_and_the_next_goes_on_without_cont
     assert "threads start with no context" in warnings(worker)
 
 
+def test_a_broker_without_topic_ids_or_settings_gets_warnings_and_the_same_state(deployment):
+    send(deployment, numbered(range(2)))
+    with Worker(deployment) as worker:
+        verdicts(worker)
+    send(deployment, numbered(range(2, 4)))
+    with Worker(deployment, sabotage=["--old-broker"]) as worker:
+        assert_each_once_in_context(verdicts(worker), 4)
+    assert "does not show these topics' settings" in warnings(worker)
+    assert "gives no topic ids" in warnings(worker)
+
+
 def test_a_state_topic_that_is_not_compacted_stops_the_worker(deployment):
     clients.create(deployment, deployment.state)
     with Worker(deployment) as worker:

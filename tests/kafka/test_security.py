@@ -1,8 +1,11 @@
-"""TLS, SASL and access rules, on a broker of their own, which is also the one that gets restarted."""
+"""TLS, SASL, access rules and topic policies, on a broker of their own, which also gets restarted."""
 
 import base64
 import json
+import os
+import subprocess
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -16,11 +19,14 @@ from cryptography.hazmat.primitives import serialization
 
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, blocking, numbered, send, verdicts
+from tests.support.brokers import unique
 from tests.support.cluster import SecuredBroker
-from tests.support.worker import Deployment, Worker
+from tests.support.worker import Deployment, Worker, wait_for
+from turnout.devtools.toolchain.kafka import ensure_kafka
 from turnout.errors import ConfigError, TurnoutError
 from turnout.kafka.connection import check_connection, client_options
 from turnout.kafka.failures import fatal_error
+from turnout.kafka.topics import prepare_topics
 from turnout.settings import Settings
 
 PASSWORD = "correct-horse-battery"
@@ -79,9 +85,17 @@ def secured(tmp_path_factory):
         'required unsecuredLoginStringClaim_sub="broker";',
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS;User:ada",
+        "create.topic.policy.class.name": "Managed$Topics",
+        "listener.name.login.oauthbearer.sasl.server.callback.handler.class": "Managed$Tokens",
     }
+    kafka = ensure_kafka()
+    classes = ["-cp", f"{kafka.jars / '*'}{os.pathsep}{folder}"]
+    javac = [kafka.java, "-m", "jdk.compiler/com.sun.tools.javac.Main", "-proc:none", *classes, "-d", folder]
+    subprocess.run([*javac, Path(__file__).with_name("Managed.java")], check=True)
     listeners = {"MUTUAL": "SSL", "LOGIN": "SASL_SSL"}
-    with SecuredBroker(listeners=listeners, scram_users={"ada": PASSWORD}, properties=properties) as broker:
+    with SecuredBroker(
+        listeners=listeners, scram_users={"ada": PASSWORD}, properties=properties, java_options=classes
+    ) as broker:
         yield SimpleNamespace(broker=broker, **{name: folder / name for name in files})
 
 
@@ -194,6 +208,8 @@ async def test_a_token_is_got_with_client_credentials_and_kept_while_it_is_fresh
     ("settings", "complaint"),
     [
         ({"sasl_password": "secret"}, "A login is set but unused"),
+        ({"sasl_mechanism": "AWS_MSK_IAM"}, "A login is set but unused"),
+        ({"security_protocol": "SASL_SSL", "sasl_extensions": {"a": "b"}}, "extensions are set but unused"),
         ({"ssl_ca_file": "ca.pem"}, "Certificates are set but unused"),
         ({"security_protocol": "ssl", "ssl_ca_file": "/nowhere"}, "ssl_ca_file cannot be used"),
         ({"security_protocol": "SASL_SSL"}, "needs sasl_username and sasl_password"),
@@ -203,6 +219,32 @@ async def test_a_token_is_got_with_client_credentials_and_kept_while_it_is_fresh
 def test_security_settings_that_do_not_add_up_are_refused(settings, complaint):
     with pytest.raises(ConfigError, match=complaint):
         client_options(Settings(**settings))
+
+
+async def test_sasl_extensions_reach_the_broker(secured):
+    login = credentials(secured, "OAUTHBEARER")
+    await check_connection(Settings(**login, sasl_extensions={"logicalCluster": "lkc-1"}))
+    with pytest.raises(TurnoutError, match="OAUTHBEARER login failed"):
+        await check_connection(Settings(**login, sasl_extensions={"logicalCluster": "lkc-2"}))
+
+
+@pytest.mark.parametrize(("service", "has_small_segments"), [("floors", True), ("serverless", False)])
+async def test_topics_are_made_without_the_tuning_that_a_policy_refuses(secured, service, has_small_segments):
+    deployment = Deployment(secured.broker.bootstrap_servers, unique(service))
+    async with clients.admin(deployment) as admin:
+        topics = await prepare_topics(admin, Settings(**deployment.settings, partitions=1), create=True)
+        config = (await admin.configs([deployment.state]))[deployment.state]
+    assert topics.state.compacted
+    assert (config["segment.bytes"] == str(50 * 2**20)) == has_small_segments
+
+
+async def test_a_topic_that_a_policy_forbids_is_asked_for_with_only_what_it_needs(secured):
+    deployment = Deployment(secured.broker.bootstrap_servers, unique("closed"))
+    async with clients.admin(deployment) as admin:
+        with pytest.raises(
+            TurnoutError, match=r"console\. Create it with 1 partitions, cleanup.policy=compact\.$"
+        ):
+            await admin.create(deployment.state, 1, 1, {"cleanup.policy": "compact"}, {"segment.ms": "1"})
 
 
 @blocking
@@ -216,7 +258,7 @@ async def allow_bob(deployment, kind, name, *operations, pattern=LITERAL):
 def test_each_missing_permission_is_named_and_the_documented_ones_are_enough(secured, deployment):
     allow_bob(deployment, TOPIC, deployment.turns, READ, DESCRIBE_CONFIGS)
     allow_bob(deployment, TOPIC, deployment.dispatch, WRITE, DESCRIBE_CONFIGS)
-    allow_bob(deployment, TOPIC, deployment.dead, WRITE, DESCRIBE_CONFIGS)
+    allow_bob(deployment, TOPIC, deployment.dead, WRITE)
     allow_bob(deployment, TOPIC, deployment.state, READ, WRITE, DESCRIBE_CONFIGS)
     allow_bob(deployment, GROUP, deployment.group, READ)
     clients.create(deployment, deployment.dispatch)
@@ -232,6 +274,7 @@ def test_each_missing_permission_is_named_and_the_documented_ones_are_enough(sec
         allow_bob(deployment, TRANSACTIONAL_ID, deployment.state, WRITE, pattern=PREFIXED)
 
         assert_each_once_in_context(verdicts(worker.start()), 3)
+        assert "lacks DescribeConfigs" in worker.log
         worker.wait_for_log("Stop orders get no early signal")  # bob may neither make that topic nor see it
 
 
@@ -240,6 +283,7 @@ def test_the_worker_rides_out_a_crash_of_the_broker(secured, deployment):
     with Worker(deployment, max_in_flight=200, commit_interval=0.1) as worker:
         worker.wait_until(lambda: worker.metric("turnout_verdicts_total"))
         secured.broker.kill()
+        wait_for(lambda: worker.status("/readyz") == 503, "/readyz to fail", seconds=8)
         with Worker(deployment) as latecomer:
             latecomer.wait_for_log("Waiting for Kafka")
             secured.broker.start()

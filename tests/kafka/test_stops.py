@@ -1,6 +1,7 @@
 """A stop order waits for no other thread, no model and no backlog."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -8,7 +9,7 @@ from jsonschema import validate
 
 from tests.kafka import clients
 from tests.kafka.clients import ids, send, turn, verdicts
-from tests.support.commands import environment, started
+from tests.support.commands import started, variables
 from tests.support.worker import ROOT, Deployment
 from turnout.resources import shipped_folder
 
@@ -57,7 +58,7 @@ def test_behind_a_backlog_a_stop_is_signalled_and_the_example_consumer_skips_ear
         worker.wait_for_metric("turnout_verdicts_total", 1, route="stop")  # with every model call taken
 
         command, actions = [sys.executable, ROOT / "examples" / "consumer.py"], []
-        with started(command, env=environment(deployment.settings), text=True) as consumer:
+        with started(command, env=os.environ | variables(deployment.settings), text=True) as consumer:
             for line in filter(lambda line: line.startswith("'t' "), consumer.stdout):
                 actions.append(line.split()[1])
                 release.set()

@@ -66,3 +66,12 @@ def test_a_stall_ends_when_its_partition_goes_to_another_worker(clock):
     progress.ends_measured({})
     assert progress.is_ready
     assert not progress.is_stalled
+
+
+def test_a_worker_is_not_ready_while_no_broker_answers(clock):
+    progress = Progress(60, clock)
+    take_over(progress, end=0)
+    clock.now += 6
+    assert not progress.is_ready
+    progress.ends_measured({0: 0})
+    assert progress.is_ready

@@ -9,6 +9,7 @@ import signal
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaTimeoutError
+from aiokafka.protocol.api import Request
 
 from turnout.cli import main
 from turnout.engine.pipeline import Pipeline
@@ -91,6 +92,17 @@ def fail_on(word):
     Pipeline.parse = failing_parse
 
 
+def hide_newer_requests():
+    """Brokers seem to offer no DescribeConfigs, and Metadata only up to version 9."""
+    prepare, metadata, describe_configs = Request.prepare, 3, 32
+
+    def prepare_for_less(self, versions):
+        offered = {key: span for key, span in versions.items() if key != describe_configs}
+        return prepare(self, offered | ({metadata: (0, 9)} if offered else {}))
+
+    Request.prepare = prepare_for_less
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--after", choices=STEPS, help="the step of a commit to strike after")
@@ -98,7 +110,10 @@ if __name__ == "__main__":
     parser.add_argument("--nth", type=int, default=1, help="which transaction to strike in")
     parser.add_argument("--no-transactions", action="store_true")
     parser.add_argument("--fail-on", metavar="WORD")
+    parser.add_argument("--old-broker", action="store_true")
     options, flags = parser.parse_known_args()
+    if options.old_broker:
+        hide_newer_requests()
     if options.no_transactions:
         turn_transactions_off()
     if options.after:

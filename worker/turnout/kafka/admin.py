@@ -1,50 +1,59 @@
 """Questions to the cluster, asked so that no error in an answer goes unseen."""
 
-from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from aiokafka import errors
 from aiokafka.admin import NewPartitions, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from turnout.errors import TurnoutError
-from turnout.kafka.compat.admin import REQUEST_TIMEOUT_MS, Layout, ProtocolAdmin, raise_for
+from turnout.kafka.compat.admin import REQUEST_TIMEOUT_MS, UNSUPPORTED, ProtocolAdmin, raise_for
 from turnout.kafka.connection import check_connection, client_options
 from turnout.kafka.failures import RetryableError
 from turnout.settings import Settings
 
+_REFUSED = (errors.PolicyViolationError, errors.InvalidConfigurationError, errors.InvalidRequestError)
+_DENIED = (errors.TopicAuthorizationFailedError, errors.ClusterAuthorizationFailedError)
+
 
 class Admin(ProtocolAdmin):
-    async def layouts(self, names: Iterable[str]) -> dict[str, Layout]:
-        try:
-            return await super().layouts(names)
-        except NotImplementedError:
-            raise TurnoutError("The broker gives no topic ids. Turnout needs Kafka 2.8 or later.") from None
-
     async def configs(self, names: Iterable[str]) -> dict[str, dict[str, str]]:
+        """Of those topics whose settings the broker will show."""
         resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
-        found: dict[str, dict[str, str]] = defaultdict(dict)
-        for response in await self.retrying(self.describe_configs, resources):
-            for code, _, _, name, entries in response.resources:
-                if code == errors.TopicAuthorizationFailedError.errno:
-                    raise TurnoutError(
-                        f"Cannot check the topic {name}: this user needs DescribeConfigs on it."
-                    )
-                raise_for(code, name)
-                found[name] = {entry[0]: entry[1] for entry in entries}
+        found = {}
+        with suppress(*UNSUPPORTED):
+            for response in await self.retrying(self.describe_configs, resources):
+                for code, _, _, name, entries in response.resources:
+                    with suppress(*_DENIED, *_REFUSED):
+                        raise_for(code, name)
+                        found[name] = {entry[0]: entry[1] for entry in entries}
         return found
 
-    async def create(self, name: str, partitions: int, replicas: int, config: Mapping[str, str]) -> None:
-        """Another worker may have been first, which is as good."""
-        response = await self.create_topics([NewTopic(name, partitions, replicas, topic_configs=config)])
-        ((_, code, message),) = response.topic_errors
-        refusal = errors.for_code(code)
-        if refusal in (errors.NoError, errors.TopicAlreadyExistsError):
-            return
+    async def create(
+        self,
+        name: str,
+        partitions: int,
+        replicas: int,
+        needed: Mapping[str, str],
+        tuning: Mapping[str, str] | None = None,
+    ) -> dict[str, str]:
+        """Drops `tuning` from its end until the broker agrees, and returns what was dropped.
+
+        Another worker may have been first, which is as good.
+        """
+        wishes = list((tuning or {}).items())
+        for kept in range(len(wishes), -1, -1):
+            topic = NewTopic(name, partitions, replicas, topic_configs={**needed, **dict(wishes[:kept])})
+            ((_, code, message),) = (await self.create_topics([topic])).topic_errors
+            refusal = errors.for_code(code)
+            if refusal in (errors.NoError, errors.TopicAlreadyExistsError):
+                return dict(wishes[kept:])
+            if refusal not in _REFUSED:
+                break
         # Too few brokers for the replicas may mean that the others are still starting.
         may_pass = refusal.retriable or refusal is errors.InvalidReplicationFactorError
-        wanted = "".join(f", {key}={value}" for key, value in config.items())
+        wanted = "".join(f", {key}={value}" for key, value in needed.items())
         raise (RetryableError if may_pass else TurnoutError)(
             f"The topic {name} is missing and could not be created: {message or refusal.__name__} "
             f"Create it with {partitions} partitions{wanted}."

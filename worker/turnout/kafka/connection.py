@@ -40,7 +40,7 @@ def client_options(settings: Settings) -> dict[str, Any]:
         raise ConfigError('Certificates are set but unused: set security_protocol to "SSL" or "SASL_SSL".')
     if settings.security_protocol.startswith("SASL"):
         options |= _login(settings)
-    elif settings.sasl_password or settings.sasl_token_file:
+    elif settings.sasl_password or settings.sasl_token_file or settings.sasl_mechanism == "AWS_MSK_IAM":
         raise ConfigError(
             'A login is set but unused: set security_protocol to "SASL_SSL" or "SASL_PLAINTEXT".'
         )
@@ -110,8 +110,10 @@ def _unusable(names: str, path: Path | None, error: OSError) -> ConfigError:
 
 def _login(settings: Settings) -> dict[str, Any]:
     mechanism = settings.sasl_mechanism
-    if mechanism == "OAUTHBEARER":
-        return {"sasl_mechanism": mechanism, "sasl_oauth_token_provider": token_provider(settings)}
+    if settings.sasl_extensions and mechanism != "OAUTHBEARER":
+        raise ConfigError('sasl_extensions are set but unused: set sasl_mechanism to "OAUTHBEARER".')
+    if mechanism in ("OAUTHBEARER", "AWS_MSK_IAM"):
+        return {"sasl_mechanism": "OAUTHBEARER", "sasl_oauth_token_provider": token_provider(settings)}
     if not settings.sasl_username or not settings.sasl_password:
         raise ConfigError(f"A {mechanism} login needs sasl_username and sasl_password.")
     return {

@@ -1,9 +1,11 @@
 """Where an OAUTHBEARER login gets its token."""
 
 import asyncio
+import os
 import time
 from base64 import b64encode
-from functools import cache
+from collections.abc import Awaitable, Callable
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote_plus
 
@@ -19,6 +21,15 @@ _ASSUMED_LIFETIME = 60
 
 def token_provider(settings: Settings) -> AbstractTokenProvider:
     """Its failures are Kafka errors, since any other would end the aiokafka task that was reconnecting."""
+    return _Provider(_source(settings).token, settings.sasl_extensions)
+
+
+def _source(settings: Settings) -> "_AwsSigner | _TokenFile | _ClientCredentials":
+    if settings.sasl_mechanism == "AWS_MSK_IAM":
+        region = settings.sasl_aws_region or os.getenv("AWS_REGION") or os.getenv("AWS_DEFAULT_REGION")
+        if not region:
+            raise ConfigError("AWS_MSK_IAM needs sasl_aws_region, or the variable AWS_REGION.")
+        return _AwsSigner(region)
     if settings.sasl_token_file is not None:
         return _TokenFile(settings.sasl_token_file)
     if settings.sasl_token_url and settings.sasl_username and settings.sasl_password:
@@ -31,7 +42,39 @@ def token_provider(settings: Settings) -> AbstractTokenProvider:
     )
 
 
-class _TokenFile(AbstractTokenProvider):  # type: ignore[misc]
+class _Provider(AbstractTokenProvider):  # type: ignore[misc]
+    def __init__(self, fetch: Callable[[], Awaitable[str]], extensions: dict[str, str]) -> None:
+        self._fetch = fetch
+        self._extensions = extensions
+
+    async def token(self) -> str:
+        return await self._fetch()
+
+    def extensions(self) -> dict[str, str]:
+        return self._extensions
+
+
+class _AwsSigner:
+    def __init__(self, region: str) -> None:
+        try:
+            from aws_msk_iam_sasl_signer import MSKAuthTokenProvider
+        except ImportError:
+            raise ConfigError("AWS_MSK_IAM needs AWS's signer: pip install 'turnout[msk]'.") from None
+        self._sign = partial(MSKAuthTokenProvider.generate_auth_token, region)
+
+    async def token(self) -> str:
+        from botocore.exceptions import ConnectionError, HTTPClientError
+
+        try:
+            token, _ = await asyncio.to_thread(self._sign)
+        except (ConnectionError, HTTPClientError) as error:
+            raise KafkaConnectionError(f"AWS gave no credentials: {type(error).__name__}") from None
+        except Exception as error:  # with no credentials at all, the signer raises AttributeError
+            raise AuthenticationFailedError(f"no usable AWS credentials: {type(error).__name__}") from None
+        return str(token)
+
+
+class _TokenFile:
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -42,7 +85,7 @@ class _TokenFile(AbstractTokenProvider):  # type: ignore[misc]
             raise AuthenticationFailedError(f"sasl_token_file cannot be read: {error}") from None
 
 
-class _ClientCredentials(AbstractTokenProvider):  # type: ignore[misc]
+class _ClientCredentials:
     def __init__(self, url: str, client_id: str, secret: str, scope: str | None) -> None:
         self._url = url
         self._login = f"{quote_plus(client_id)}:{quote_plus(secret)}"

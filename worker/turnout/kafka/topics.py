@@ -14,7 +14,7 @@ from turnout.errors import ConfigError, TurnoutError
 from turnout.formats.dead_letters import HEADER_ROOM
 from turnout.formats.verdicts import MIN_RECORD_BYTES
 from turnout.kafka.admin import Admin, open_admin
-from turnout.kafka.compat.admin import Layout
+from turnout.kafka.compat.admin import NO_TOPIC_ID, Layout
 from turnout.kafka.failures import RetryableError, describe
 from turnout.settings import Settings
 from turnout.settings.kafka import MAX_TOPIC_NAME
@@ -24,8 +24,9 @@ log = structlog.get_logger()
 _LIMIT = "max.message.bytes"
 _POLICY = "cleanup.policy"
 _USUAL_LIMIT = 1_048_588
-# Only closed segments are compacted, so small ones keep a restore short.
-_STATE_CONFIG = {_POLICY: "compact", "segment.bytes": str(32 * 2**20), "segment.ms": str(3_600_000)}
+_ASSUMED_LIMIT = 1_000_000  # where the broker does not say
+# Only closed segments are compacted, so small ones keep a restore short. Confluent Cloud's least is 50 MiB.
+_STATE_TUNING = {"segment.bytes": str(50 * 2**20), "segment.ms": str(3_600_000)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Topic:
     compacted: bool
     """Compacted only: never deleted by age or size."""
     drops_older_keys: bool
+    has_config: bool = True
+    """False where the broker does not show it, so that the three above are guesses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +120,21 @@ async def create_interrupts_topic(admin: Admin, settings: Settings) -> None:
             log.warning("Cannot prepare the interrupts topic.", cause=describe(error))
 
 
+def warn_of_weaker_checks(topics: Topics) -> None:
+    every = (topics.turns, topics.dispatch, topics.dead, topics.state)
+    if unchecked := [topic.name for topic in every if not topic.has_config]:
+        log.warning(
+            "The broker does not show these topics' settings, or this user lacks DescribeConfigs. Make sure "
+            f"that only the state topic is compacted, and that each takes {_ASSUMED_LIMIT:,} bytes.",
+            topics=unchecked,
+        )
+    if topics.turns.id == NO_TOPIC_ID:
+        log.warning(
+            "The broker gives no topic ids, so a turns topic that is made again may pass for the old one. "
+            "If you do that, stop the workers and reset the group's offsets."
+        )
+
+
 async def warn_of_other_groups(admin: Admin, settings: Settings) -> None:
     prefix = f"{settings.turns_topic}.state."
     others = {name for name in await admin.list_topics() if name.startswith(prefix)} - {state_topic(settings)}
@@ -137,14 +155,15 @@ async def _create_missing(admin: Admin, settings: Settings, names: list[str]) ->
     replicas = layouts[turns.name].replicas if turns else min(admin.broker_count, 3)
     for name in missing:
         limit = turns.max_bytes if turns else _USUAL_LIMIT
-        config = {_POLICY: "delete"}
+        policy, tuning = "delete", {}
         if name == state_topic(settings):
-            config = _STATE_CONFIG
+            policy, tuning = "compact", _STATE_TUNING
         elif name == settings.dead_topic:
-            config[_LIMIT] = str(min(limit + HEADER_ROOM, 2**31 - 1))
+            tuning = {_LIMIT: str(min(limit + HEADER_ROOM, 2**31 - 1))}
         partitions = turns.partitions if turns else settings.partitions
-        await admin.create(name, partitions, settings.replication_factor or replicas, config)
-        log.info("Created a topic.", topic=name, partitions=partitions)
+        copies = settings.replication_factor or replicas
+        refused = await admin.create(name, partitions, copies, {_POLICY: policy}, tuning)
+        log.info("Created a topic.", topic=name, partitions=partitions, refused_tuning=sorted(refused))
         if name == settings.turns_topic:  # a producer may have been first, with another shape
             turns = (await _describe_once_there(admin, [name]))[name]
 
@@ -161,23 +180,26 @@ async def _describe_once_there(admin: Admin, names: list[str], partitions: int =
 
 async def _describe(admin: Admin, layouts: Mapping[str, Layout]) -> dict[str, Topic]:
     configs = await admin.configs(layouts)
-    return {
-        name: Topic(
+    found = {}
+    for name, layout in layouts.items():
+        config = configs.get(name, {})
+        policy = config.get(_POLICY) or ""
+        found[name] = Topic(
             name,
             layout.id,
             layout.partitions,
-            max_bytes=int(configs[name].get(_LIMIT) or _USUAL_LIMIT),
-            compacted=configs[name].get(_POLICY) == "compact",
-            drops_older_keys="compact" in (configs[name].get(_POLICY) or ""),
+            max_bytes=int(config.get(_LIMIT) or _ASSUMED_LIMIT),
+            compacted=policy == "compact",
+            drops_older_keys="compact" in policy,
+            has_config=bool(policy),
         )
-        for name, layout in layouts.items()
-    }
+    return found
 
 
 def _problems(found: Mapping[str, Topic], settings: Settings) -> Iterator[str]:
     state = state_topic(settings)
     for name, topic in found.items():
-        if name == state and not topic.compacted:
+        if name == state and topic.has_config and not topic.compacted:
             yield (
                 f"The state topic {name} is not compacted, or is also deleted by age, "
                 f"so threads would lose their context: set its {_POLICY} to compact."

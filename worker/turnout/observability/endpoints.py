@@ -17,7 +17,7 @@ log = structlog.get_logger()
 @asynccontextmanager
 async def serving(host: str, port: int, report: Callable[[], Awaitable[Report]]) -> AsyncIterator[None]:
     app = web.Application()
-    app.add_routes(status_routes(report, not_ready="joining the group, or restoring"))
+    app.add_routes(status_routes(report, not_ready="joining the group, restoring, or no broker"))
     async with listening(app, host, port, "metrics", "--metrics-port or metrics_host") as bound:
         log.info("Serving /metrics, /healthz and /readyz.", host=host, port=bound)
         yield

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+_CONTACT_SECONDS = 5
+
 
 @dataclass(slots=True)
 class _Partition:
@@ -24,11 +26,16 @@ class Progress:
         self._clock = clock
         self._partitions: dict[int, _Partition] = {}
         self._in_group = False
+        self._last_contact = clock()
         self._no_contact_since: float | None = clock()
         """Since when the worker has been unable to work, or to see whether there is work."""
 
     @property
     def is_ready(self) -> bool:
+        return self._is_restored and self._clock() - self._last_contact < _CONTACT_SECONDS
+
+    @property
+    def _is_restored(self) -> bool:
         return self._in_group and all(held.offset is not None for held in self._partitions.values())
 
     @property
@@ -52,7 +59,7 @@ class Progress:
         return sum(held.threads for held in self._partitions.values())
 
     def assigned(self, partitions: Collection[int]) -> None:
-        self._in_group = True
+        self._in_group, self._last_contact = True, self._clock()
         self._partitions = {number: self._partitions.get(number) or _Partition() for number in partitions}
 
     def released(self) -> None:
@@ -83,7 +90,8 @@ class Progress:
 
     def ends_measured(self, ends: dict[int, int]) -> None:
         """Take the end of each held partition, as a committed reader sees it."""
-        if self.is_ready:
+        self._last_contact = self._clock()
+        if self._is_restored:
             self._no_contact_since = None
         for number, end in ends.items():
             held = self._partitions[number]

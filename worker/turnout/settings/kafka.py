@@ -27,6 +27,13 @@ def _topic(value: str) -> str:
     return value
 
 
+def _extensions(value: dict[str, str]) -> dict[str, str]:
+    for name, text in value.items():
+        if not re.fullmatch(r"[A-Za-z]+", name) or name == "auth" or not re.fullmatch(r"[ -~]+", text):
+            raise ValueError("a name is letters, other than auth, and its value is printable ASCII")
+    return value
+
+
 _Topic = Annotated[str, AfterValidator(_topic)]
 _AnyCase = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 
@@ -62,9 +69,9 @@ class KafkaSettings(BaseModel):
     ssl_cert_file: Path | None = Field(default=None, description="The client's certificate, in PEM.")
     ssl_key_file: Path | None = Field(default=None, description="Its key, if that is in a file of its own.")
     ssl_key_password: SecretStr | None = Field(default=None, description="The password of that key.")
-    sasl_mechanism: Annotated[Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"], _AnyCase] = (
-        Field(default="PLAIN", description="How to log in, under a SASL protocol.")
-    )
+    sasl_mechanism: Annotated[
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"], _AnyCase
+    ] = Field(default="PLAIN", description="How to log in, under a SASL protocol.")
     sasl_username: str | None = Field(default=None, description="The user, or the OAuth client's id.")
     sasl_password: SecretStr | None = Field(
         default=None, description="The password, or the OAuth client's secret."
@@ -76,6 +83,12 @@ class KafkaSettings(BaseModel):
         default=None, pattern=r"^https?://", description="An OAuth endpoint that grants client credentials."
     )
     sasl_token_scope: str | None = Field(default=None, description="The scope to ask that endpoint for.")
+    sasl_extensions: Annotated[dict[str, str], AfterValidator(_extensions)] = Field(
+        default={}, description="Sent with an OAUTHBEARER token, such as Confluent's `logicalCluster`."
+    )
+    sasl_aws_region: str | None = Field(
+        default=None, description="The region of an `AWS_MSK_IAM` login; if unset, `AWS_REGION`."
+    )
 
     max_turn_age: float = Field(
         default=3_600,

@@ -9,6 +9,7 @@ import stamina
 from aiokafka import TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.protocol.commit import OffsetFetchRequest
+from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.protocol.offset import OffsetRequest
 
 from turnout.kafka.compat.metadata import TopicsRequest
@@ -16,6 +17,8 @@ from turnout.kafka.compat.metadata import TopicsRequest
 T = TypeVar("T")
 
 REQUEST_TIMEOUT_MS = 10_000
+UNSUPPORTED = (NotImplementedError, errors.IncompatibleBrokerVersion, errors.UnsupportedVersionError)
+"""What a request raises where the broker lacks it."""
 NO_TOPIC_ID = "0" * 32
 _EARLIEST, _LATEST = -2, -1
 
@@ -40,12 +43,19 @@ class ProtocolAdmin(AIOKafkaAdminClient):  # type: ignore[misc]
 
     async def layouts(self, names: Iterable[str]) -> dict[str, Layout]:
         """Those of the topics that exist."""
-        response = await self.retrying(self._send_request, TopicsRequest(names))
+        names = list(names)
+        try:
+            topics = (await self.retrying(self._send_request, TopicsRequest(names))).topics
+        except UNSUPPORTED:
+            older = await self.retrying(self._send_request, MetadataRequest(names, False))
+            topics = [
+                (code, name, 0, 0, None, partitions, None) for code, name, _, partitions in older.topics
+            ]
         found = {}
-        for code, name, high, low, _, partitions, _ in response.topics:
+        for code, name, high, low, _, partitions, _ in topics:
             if code != errors.UnknownTopicOrPartitionError.errno:
                 raise_for(code, name)
-                replicas = min(len(partition[4]) for partition in partitions)
+                replicas = min((len(partition[-3]) for partition in partitions), default=1)
                 found[name] = Layout(f"{high % 2**64:016x}{low % 2**64:016x}", len(partitions), replicas)
         return found
 

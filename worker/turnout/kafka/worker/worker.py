@@ -18,7 +18,13 @@ from turnout.kafka.connection import client_options
 from turnout.kafka.failures import describe, fatal_error
 from turnout.kafka.feedback import counting_feedback
 from turnout.kafka.tasks import race
-from turnout.kafka.topics import create_interrupts_topic, prepare_topics, topic_names, warn_of_other_groups
+from turnout.kafka.topics import (
+    create_interrupts_topic,
+    prepare_topics,
+    topic_names,
+    warn_of_other_groups,
+    warn_of_weaker_checks,
+)
 from turnout.kafka.worker.session import Session
 from turnout.observability.metrics import Metrics
 from turnout.observability.progress import Progress
@@ -70,8 +76,9 @@ class Worker:
 
     async def _prepare(self, admin: Admin) -> None:
         # A topic that goes missing later is being remade by someone who knows what shape it should have.
-        await prepare_topics(admin, self._settings, create=not self._has_started)
+        topics = await prepare_topics(admin, self._settings, create=not self._has_started)
         if not self._has_started:
+            warn_of_weaker_checks(topics)
             await create_interrupts_topic(admin, self._settings)
             await warn_of_other_groups(admin, self._settings)
         self._has_started = True
