@@ -2,6 +2,8 @@
 
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,28 +20,37 @@ _CALL_SECONDS = 0.4
 _CALLS_AT_ONCE = 64
 
 
-async def measure(rig: Rig) -> list[Figure]:
+@contextmanager
+def loopback_model(call_seconds: float | None) -> Iterator[dict[str, object]]:
+    """The variables that point a worker at a model that takes this long; none for None."""
+    if call_seconds is None:
+        yield {}
+        return
     port = free_port()
     command = [
         sys.executable,
         "-m",
         "tests.support.messages_api",
         f"--port={port}",
-        f"--delay={_CALL_SECONDS}",
+        f"--delay={call_seconds}",
     ]
     with tempfile.TemporaryDirectory(prefix="turnout-bench-") as folder:
         server = Child("The loopback model", command, Path(folder))
         try:
-            return await _with_model(rig, f"http://127.0.0.1:{port}")
+            yield {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}", "NO_PROXY": "127.0.0.1"}
         finally:
             server.end()
 
 
-async def _with_model(rig: Rig, url: str) -> list[Figure]:
+async def measure(rig: Rig) -> list[Figure]:
+    with loopback_model(_CALL_SECONDS) as model:
+        return await _with_model(rig, model)
+
+
+async def _with_model(rig: Rig, model: dict[str, object]) -> list[Figure]:
     variables = {
         **TURNOUT.variables,
-        "ANTHROPIC_BASE_URL": url,
-        "NO_PROXY": "127.0.0.1",
+        **model,
         "TURNOUT_MODEL_CONCURRENCY": _CALLS_AT_ONCE,
         "TURNOUT_CLARIFIER": "off",  # the ceiling allows one call for a turn
     }
