@@ -66,18 +66,18 @@ def test_under_a_memory_cap_a_batch_past_the_limit_is_one_dead_letter_and_the_wo
         send(deployment, numbered([0]))
         verdicts(worker)
         process = psutil.Process(worker.process.pid)
-        cap = process.memory_info().data + 150 * MIB
+        cap = process.memory_info().data + 250 * MIB
         process.rlimit(resource.RLIMIT_DATA, (cap, cap))
-        send_batch(deployment, [bytes(MIB)] * 200)
-        for _ in range(12):  # each is within the limit, and together they are over the cap
+        send_batch(deployment, [bytes(MIB)] * 300)
+        for _ in range(18):  # each is within the limit, and together they are over the cap
             send_batch(deployment, [bytes(15 * MIB)])
         send(deployment, numbered([1]))
         assert_each_once_in_context(verdicts(worker), 2)
         assert worker.metric("turnout_recoveries_total") == 0
-        assert worker.metric("turnout_dead_letters_total") == 13
+        assert worker.metric("turnout_dead_letters_total") == 19
     letter = clients.read(deployment, deployment.dead)[0]
     added = dead_letters.added_headers(letter.headers)
     validate(added, schema("dead-letter-headers"))
     place = (added[dead_letters.FIRST_OFFSET], added[dead_letters.OFFSET])
-    assert (added[dead_letters.REASON], place) == ("batch_too_large", ("1", "200"))
+    assert (added[dead_letters.REASON], place) == ("batch_too_large", ("1", "300"))
     assert MemoryRecords(letter.value).next_batch().validate_crc()

@@ -158,10 +158,10 @@ class Intake:
 
     def _keep(self, record: ConsumerRecord, entry: Entry, outcome: Outcome) -> None:
         entry.outcome = outcome
-        if outcome.verdict is not None:
-            entry.output = verdict_record(outcome.verdict, record, self._topics.dispatch)
         if entry.is_stop:
             self._signals.announce(outcome.turn, record.timestamp)
+        if outcome.verdict is not None:
+            entry.output = verdict_record(outcome.verdict, record, self._topics.dispatch)
 
     def _reject(self, record: ConsumerRecord, entry: Entry, error: Exception) -> None:
         if isinstance(error, BadTurn):
