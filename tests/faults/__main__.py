@@ -21,8 +21,8 @@ def main():
     add("--no-transactions", dest="transactions", action="store_false", help="show that the check can fail")
     add("--logs", type=Path, metavar="FOLDER", help="keep the workers' logs there")
     plan = Plan(**vars(parser.parse_args()))
-    if plan.rate < 50:
-        parser.error("--rate must be 50 or more, so that every partition always has work")
+    if plan.rate < 30:
+        parser.error("--rate must be 30 or more, so that every partition always has work")
 
     # The suite's own clients meet the faults too, and would log every retry.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)

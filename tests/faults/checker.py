@@ -34,7 +34,7 @@ class Counts:
     wrong_context: int = 0
     """Verdicts with other turns as context, or that refer to another than their thread's last dispatch."""
     unfounded: int = 0
-    """Verdicts and dead letters that match no record of the input."""
+    """Verdicts, signals and dead letters that match no record of the input."""
     lost_dead_letters: int = 0
     doubled_dead_letters: int = 0
 
@@ -49,7 +49,9 @@ class Checker:
     def __init__(self):
         self.read = Counter()
         self._counts = Counts()
+        self.signals = 0
         self._seen = set()
+        self._stops = {}
         self._contexts = defaultdict(tuple)
         self._due = {}
         self._unreadable = {}
@@ -71,6 +73,8 @@ class Checker:
             self._unreadable[place] = (record.key, record.value)
             return
         thread, role, turn_id = turn["thread_id"], turn["role"], turn["turn_id"]
+        if role == "user" and turn["text"] == "stop":
+            self._stops[place] = (thread, turn_id)
         if (thread, role, turn_id) in self._seen:
             self.read["resent turns"] += 1
             return
@@ -107,6 +111,13 @@ class Checker:
         )
         if verdict["route"] == "dispatch":
             self._last_dispatch[thread] = verdict["id"]
+
+    def signal(self, record):
+        """It may come any number of times, but only for a stop order."""
+        signal = json.loads(record.value)
+        place = (signal["source"]["partition"], signal["source"]["offset"])
+        self.signals += 1
+        self._counts.unfounded += self._stops.get(place) != (signal["thread_id"], signal["turn_id"])
 
     def dead_letter(self, record):
         headers = dict(record.headers)

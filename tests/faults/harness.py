@@ -4,11 +4,11 @@ import asyncio
 import time
 from dataclasses import dataclass
 
-from tests.faults.fleet import Fleet
 from tests.faults.load import Load
 from tests.faults.report import Report
 from tests.faults.tail import Tail
 from tests.faults.topics import PARTITIONS
+from tests.faults.workers.fleet import Fleet
 from tests.support.cluster import Cluster
 from tests.support.messages_api import MessagesApi
 
@@ -57,6 +57,12 @@ class Harness:
     async def catch_up(self):
         ends = dict(self.load.ends)
         await until(lambda: not self.tail.backlog(ends), Stuck("The verdicts did not catch up."))
+
+    async def see_every_verdict(self):
+        """The last turn's verdict need not come last."""
+        await self.catch_up()
+        verdicts, due = self.tail.normalizations, self.load.user_turns
+        await until(lambda: verdicts.total() >= due, Stuck("Some verdicts never came."))
 
     async def inject(self, member, step, action):
         """Have `action` follow `step` of the member's next transaction. Returns the log's line on it."""

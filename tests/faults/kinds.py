@@ -3,21 +3,22 @@
 import asyncio
 import signal
 
-from tests.faults.fleet import JOINED, share_all
 from tests.faults.harness import Missed, Stuck, until
+from tests.faults.load import sometimes_slow
+from tests.faults.workers.fleet import JOINED, STALL_SECONDS, share_all
 
-OUTAGE_SECONDS = 60
+OUTAGE_SECONDS = STALL_SECONDS + 5
 # The worker's defaults: a rewrite, then an assessment. Then `commit_interval`, and the commit itself.
 ALLOWED_WAIT_SECONDS = 2 + 5 + 0.5 + 1.5
 
 _FENCED = {"ProducerFenced", "InvalidProducerEpoch"}
-_PROVIDER_SECONDS = 6
-_PROMPT_SECONDS = 1.5
+_PROVIDER_SECONDS = 2
+_PROMPT_SECONDS = 2
 
 
 async def kill(harness, rng, step=None):
     member = rng.choice(harness.fleet.wanted)
-    await asyncio.sleep(rng.random())
+    await asyncio.sleep(0 if step else rng.uniform(0, 0.5))
     await _kill(harness, member, step)
     return f"{member.name} died of SIGKILL"
 
@@ -35,10 +36,10 @@ async def kill_in_takeover(harness, rng):
 async def freeze(harness, rng, step=None):
     member = rng.choice(harness.fleet.wanted)
     others = [other for other in harness.fleet.wanted if other is not member]
-    await asyncio.sleep(rng.random())
     if step:
         await harness.inject(member, step, "freeze")
     else:
+        await asyncio.sleep(rng.uniform(0, 0.5))
         member.signal(signal.SIGSTOP)
     try:
         await until(lambda: share_all(others), Stuck("The group did not drop a frozen worker."))
@@ -56,7 +57,6 @@ async def freeze(harness, rng, step=None):
 
 
 async def join(harness, rng):
-
     spares = [member for member in harness.fleet.members if not member.is_wanted]
     if not spares:
         raise Missed("no worker is left to join")
@@ -119,6 +119,7 @@ async def fail_provider(harness, rng, rewrite, clarify, shows_as=None):
     def failures():
         return tail.normalizations[f"passthrough:{shows_as}"] if shows_as else tail.failed_assessments
 
+    provider.rewrite = "good"
     await _provider_works(harness, prompt=True)
     marks = {member: member.mark() for member in harness.fleet.wanted}
     before, tail.longest_wait = failures(), 0
@@ -126,9 +127,10 @@ async def fail_provider(harness, rng, rewrite, clarify, shows_as=None):
     try:
         await until(lambda: failures() > before, Missed("no call failed"), 20)
         await asyncio.sleep(_PROVIDER_SECONDS)
-    finally:
         provider.rewrite = provider.clarify = "good"
-    await _provider_works(harness)
+        await _provider_works(harness)
+    finally:
+        provider.rewrite, provider.clarify = sometimes_slow, "good"
 
     report, wait = harness.report, tail.longest_wait
     report.longest_provider_wait = max(wait, report.longest_provider_wait)
@@ -148,7 +150,7 @@ async def _provider_works(harness, *, prompt=False):
 
     def failures():
         passed = (count for name, count in tail.normalizations.items() if name.startswith("passthrough"))
-        return sum(passed) + tail.failed_assessments
+        return sum(passed) - tail.normalizations["passthrough:cancelled"] + tail.failed_assessments
 
     for _ in range(60):
         await harness.catch_up()

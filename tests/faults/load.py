@@ -1,4 +1,4 @@
-"""Steady, seeded traffic: many interleaved threads, with replies, resent turns and unreadable records."""
+"""Steady, seeded traffic: many interleaved threads, with replies, stops, resends and unreadable records."""
 
 import asyncio
 import json
@@ -12,8 +12,9 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 
 from tests.faults.topics import PARTITIONS
+from tests.support.messages_api import Say, restated
 
-# Every thread goes round this script, so that the cache answers most rewrites. Ids tell contexts apart.
+# Every thread goes round this script, so that the cache answers many rewrites. Ids tell contexts apart.
 SCRIPT = (
     ("user", "Fix the crash in the login form"),
     ("assistant", "Fixed. Shall I add a test for it?"),
@@ -32,11 +33,19 @@ SCRIPT = (
 VAGUE = "hmm the thing"
 UNREADABLE = (b'{"text": "cut sh', b"\xff\xfe\xfd", b"[1, 2]", b'{"turn_id": "no text"}')
 
-_THREADS = 400
+_THREADS = 90
 _MEAN_THREAD_LENGTH = 80
-_RESENT, _UNREADABLE, _VAGUE, _NOVEL = 0.02, 0.001, 0.01, 0.01
+_RESENT, _UNREADABLE, _VAGUE, _NOVEL = 0.02, 0.002, 0.02, 0.15
+_STOPPED = 0.2  # of the turns with a slow call
+_SLOW_SECONDS = (0.3, 1.5)
 _TICK_SECONDS = 0.2
 _MOST_BACKLOG_SECONDS = 15
+
+
+def sometimes_slow(call):
+    """A rewrite that is slow for a turn with a ticket's number, which no cache holds."""
+    delay = random.Random(call.text).uniform(*_SLOW_SECONDS) if "(ticket" in call.text else 0
+    return Say(restated(call), delay=delay)
 
 
 @dataclass
@@ -98,7 +107,7 @@ class Load:
 
     def _records(self, user_turns):
         """Each as its thread, its value, and whether it is due a verdict."""
-        while user_turns:
+        while user_turns > 0:
             slot = self._random.randrange(_THREADS)
             if self._random.random() < 1 / _MEAN_THREAD_LENGTH:
                 self._threads[slot] = self._new_thread()
@@ -108,10 +117,13 @@ class Load:
             elif chance < _UNREADABLE + _RESENT and thread.recent:
                 yield thread, self._random.choice(thread.recent), False
             else:
-                role, text = self._next_line(thread)
-                thread.recent.append(self._turn(thread, role, text))
-                user_turns -= role == "user"
-                yield thread, thread.recent[-1], role == "user"
+                lines = [self._next_line(thread)]
+                if "(ticket" in lines[0][1] and self._random.random() < _STOPPED:
+                    lines.append(("user", "stop"))
+                for role, text in lines:
+                    thread.recent.append(self._turn(thread, role, text))
+                    user_turns -= role == "user"
+                    yield thread, thread.recent[-1], role == "user"
 
     def _next_line(self, thread):
         if self._random.random() < _VAGUE:

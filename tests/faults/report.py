@@ -17,6 +17,8 @@ class Report:
     """The causes named by workers that gave up, and were started again."""
     findings: list[str] = field(default_factory=list)
     longest_provider_wait: float = 0.0
+    mix: dict[str, int] = field(default_factory=dict)
+    """The evidence that slow calls and stops were among the faults."""
     read: Counter = field(default_factory=Counter)
     counts: Counts = field(default_factory=Counts)
     started: float = field(default_factory=time.monotonic)
@@ -38,6 +40,7 @@ class Report:
             "Attempts that missed, and were not counted": self.misses,
             "Workers that exited with a cause": Counter(self.exits),
             "Input": self.read,
+            "Slow calls and stops": self.mix,
             "Output": {name.replace("_", " "): count for name, count in asdict(self.counts).items()},
             "Findings": Counter(self.findings),
         }

@@ -11,7 +11,7 @@ _REFUSALS = {"429": "rate_limited", "529": "overloaded", "401": "error", "refusa
 
 # Each kind, and how often it comes in a round of 100. A join or a leave is followed by its opposite.
 ROUND = {
-    "kill": (kinds.kill, 8),
+    "kill": (kinds.kill, 9),
     **{f"kill after {step}": (partial(kinds.kill, step=step), 5) for step in STEPS},
     "kill in a takeover": (kinds.kill_in_takeover, 4),
     "freeze": (kinds.freeze, 4),
@@ -20,7 +20,7 @@ ROUND = {
     "leave": (kinds.leave, 7),
     **{f"kill the {role}": (partial(kinds.restart_broker, role=role, how="kill"), 2) for role in _ROLES},
     **{f"stop the {role}": (partial(kinds.restart_broker, role=role, how="stop"), 1) for role in _ROLES},
-    "all brokers away": (kinds.kill_all_brokers, 2),
+    "all brokers away": (kinds.kill_all_brokers, 1),
     **{
         f"commit: {action}": (partial(kinds.disconnect_commit, action=action), 2)
         for action in ("lose the answer", "lose the request", "delay the request")

@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.faults.fleet import Fleet, Member
 from tests.faults.harness import Harness, Missed, Stuck
-from tests.faults.idleness import watch_for_idleness
-from tests.faults.load import Load
+from tests.faults.load import Load, sometimes_slow
 from tests.faults.report import Report
 from tests.faults.schedule import ROUND, schedule
 from tests.faults.tail import Tail
 from tests.faults.topics import check, create_topics
+from tests.faults.workers.fleet import Fleet, Member
+from tests.faults.workers.idleness import watch_for_idleness
 from tests.support.cluster import Cluster
 from tests.support.messages_api import MessagesApi
 from tests.support.worker import Deployment
@@ -24,15 +24,18 @@ _BROKERS = {
     "log.segment.bytes": 16 * 2**20,  # a broker that was killed checks only its open segments
     "log.cleaner.backoff.ms": 2_000,
     "auto.leader.rebalance.enable": False,  # a fault that the schedule does not know of
+    "broker.session.timeout.ms": 3_000,
+    "controller.quorum.fetch.timeout.ms": 1_500,
 }
+_QUICK_START = ("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
 
 
 @dataclass(frozen=True)
 class Plan:
     seed: int = 1
     faults: int = 100
-    turns: int = 200_000
-    rate: int = 220
+    turns: int = 0
+    rate: int = 30
     only: tuple[str, ...] = ()
     transactions: bool = True
     logs: Path | None = None
@@ -41,8 +44,8 @@ class Plan:
 def run(plan):
     report = Report(plan.seed)
     with ExitStack() as stack:
-        cluster = stack.enter_context(Cluster(properties=_BROKERS))
-        provider = stack.enter_context(MessagesApi(delay=0.05, keep_calls=False))
+        cluster = stack.enter_context(Cluster(properties=_BROKERS, java_options=_QUICK_START))
+        provider = stack.enter_context(MessagesApi(sometimes_slow, delay=0.05, keep_calls=False))
         deployment = Deployment(cluster.bootstrap_servers)
         fleet = Fleet(_members(plan, deployment, provider), report)
         for member in fleet.members:
@@ -54,9 +57,9 @@ def run(plan):
 
 
 def _members(plan, deployment, provider):
-    """Any three include one with a provider. C gives up within an outage, and must be restarted."""
-    modelled, plain = {"environment": provider.environment, "breaker_pause": 3}, {"provider": "off"}
-    options = {"A": modelled, "B": plain, "C": plain | {"recovery_timeout": 40}, "D": modelled}
+    """B has no provider. C gives up within an outage, and must be restarted."""
+    modelled, plain = {"environment": provider.environment, "breaker_pause": 1}, {"provider": "off"}
+    options = {"A": modelled, "B": plain, "C": modelled | {"recovery_timeout": 20}, "D": modelled}
     return [Member(name, deployment, transactions=plan.transactions, **it) for name, it in options.items()]
 
 
@@ -82,7 +85,7 @@ async def _perform(plan, deployment, harness):
             await _inject_all(plan, harness)
             harness.load.end()
             await loading
-            await harness.catch_up()
+            await harness.see_every_verdict()
             await asyncio.gather(*map(fleet.terminate, fleet.wanted))
         except Stuck as stuck:
             report.find(str(stuck))
@@ -90,6 +93,13 @@ async def _perform(plan, deployment, harness):
             task.cancel()
     checker = await check(deployment)
     report.read, report.counts = checker.read, checker.counts
+    report.mix = {
+        "verdicts overtaken by another thread's": harness.tail.overtaken,
+        "takeovers with verdicts committed ahead of the offset": fleet.resumed_with_pending,
+        "stop verdicts": harness.tail.stops,
+        "rewrites cancelled by a stop": harness.tail.normalizations["passthrough:cancelled"],
+        "signals": checker.signals,
+    }
     if report.read["user turns"] < harness.load.user_turns:
         report.find(f"The brokers took {harness.load.user_turns} user turns, and the checker read fewer.")
 

@@ -14,6 +14,10 @@ class Tail:
         self.reached = {}
         """For each input partition, the highest offset that has a verdict."""
         self.normalizations = Counter()
+        self.stops = 0
+        self.overtaken = 0
+        """Verdicts that came after that of a later turn, from the same input and in the same output."""
+        self._latest = {}
         self.failed_assessments = 0
         self.longest_wait = 0.0
         """Seconds from sending a turn to seeing its verdict. Set it to zero to measure a stretch."""
@@ -27,11 +31,15 @@ class Tail:
         async with committed_reader(self._deployment.servers) as reader:
             reader.assign([TopicPartition(self._deployment.dispatch, it) for it in range(OUTPUT_PARTITIONS)])
             async for record in reader:
-                self._note(json.loads(record.value))
+                self._note(json.loads(record.value), record.partition)
 
-    def _note(self, verdict):
+    def _note(self, verdict, output):
         partition, offset = verdict["source"]["partition"], verdict["source"]["offset"]
         self.reached[partition] = max(offset, self.reached.get(partition, 0))
+        latest = self._latest[partition, output] = max(offset, self._latest.get((partition, output), 0))
+        self.overtaken += offset < latest
+        self.stops += verdict["route"] == "stop"
         self.normalizations[verdict["normalization"]] += 1
-        self.failed_assessments += bool((verdict["inputs"]["assessment"] or {}).get("failure"))
+        failure = (verdict["inputs"]["assessment"] or {}).get("failure")
+        self.failed_assessments += failure not in (None, "cancelled")
         self.longest_wait = max(self.longest_wait, time.time() - verdict["metadata"]["sent"])

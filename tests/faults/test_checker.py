@@ -102,6 +102,13 @@ def test_a_wrong_dead_letter_is_counted(letters, counts):
     assert check(letters=letters).counts.nonzero == counts
 
 
+def test_a_signal_may_come_twice_but_only_for_a_stop_order():
+    checker = check()
+    for found in (STOP, STOP, THANKS):
+        checker.signal(Record(0, 0, b"a", json.dumps(found).encode()))
+    assert checker.counts.nonzero == {"unfounded": 1}
+
+
 def test_the_checker_and_its_reader_load_nothing_of_turnout():
     script = "import sys, tests.faults.topics; sys.exit('turnout' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0

@@ -1,17 +1,18 @@
 from collections import Counter
 from itertools import islice
 
-from tests.faults.idleness import ALLOWED_SECONDS, Idleness
 from tests.faults.schedule import ROUND, schedule
 from tests.faults.suite import Plan, run
+from tests.faults.workers.idleness import ALLOWED_SECONDS, Idleness
 
 SHORT = ("kill after confirm", "freeze after send", "kill the transaction coordinator")
 
 
 def test_the_short_form_finds_one_right_verdict_for_each_turn():
-    report = run(Plan(faults=len(SHORT), turns=0, rate=50, only=SHORT))
+    report = run(Plan(faults=len(SHORT), only=SHORT))
     assert report.faults == Counter(SHORT), report.summary()
     assert report.read["user turns"] and report.read["resent turns"]
+    assert all(report.mix[name] for name in ("verdicts overtaken by another thread's", "signals"))
     assert report.passed, report.summary()
 
 

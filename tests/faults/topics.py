@@ -21,6 +21,7 @@ async def create_topics(deployment):
         NewTopic(deployment.state, PARTITIONS, 3, topic_configs=_COMPACT_OFTEN),
         NewTopic(deployment.dispatch, OUTPUT_PARTITIONS, 3),
         NewTopic(deployment.dead, OUTPUT_PARTITIONS, 3),
+        NewTopic(deployment.interrupts, 1, 3),
     ]
     admin = AIOKafkaAdminClient(bootstrap_servers=deployment.servers)
     try:
@@ -32,11 +33,12 @@ async def create_topics(deployment):
 
 
 async def check(deployment):
-    """The checker, once it has read all three topics to their ends."""
+    """The checker, once it has read all four topics to their ends."""
     checker = Checker()
     await _read(deployment.servers, deployment.turns, PARTITIONS, checker.turn)
     await _read(deployment.servers, deployment.dispatch, OUTPUT_PARTITIONS, checker.verdict)
     await _read(deployment.servers, deployment.dead, OUTPUT_PARTITIONS, checker.dead_letter)
+    await _read(deployment.servers, deployment.interrupts, 1, checker.signal)
     return checker
 
 

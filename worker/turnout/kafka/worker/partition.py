@@ -117,7 +117,8 @@ class Partition:
         shared.metrics.took_over(None if is_kept else seconds, resumption.lost)
         shared.progress.advanced(self.number, offset, threads, by_commit=False)
         event = "Kept a partition's state." if is_kept else "Restored a partition."
-        log.info(event, partition=self.number, offset=offset, threads=threads, seconds=round(seconds, 3))
+        place = {"partition": self.number, "offset": offset, "pending": len(resumption.pending)}
+        log.info(event, **place, threads=threads, seconds=round(seconds, 3))
         return intake, window
 
     async def _reuse_snapshot(self, first: int) -> Position | None:

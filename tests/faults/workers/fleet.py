@@ -2,17 +2,18 @@
 
 import asyncio
 import json
-import os
 import signal
-import sys
+import time
 from pathlib import Path
 
 from tests.faults.topics import PARTITIONS
-from tests.support.worker import ROOT, Worker
+from tests.faults.workers.forking import Forked
+from tests.support.brokers import PATIENCE
+from tests.support.worker import Worker
 
 JOINED = "Joined the group."
 STALL_SECONDS = 20
-SETTINGS = {"commit_interval": 0.5, "stall_timeout": STALL_SECONDS, "session_timeout": 4}
+SETTINGS = {"commit_interval": 0.5, "stall_timeout": STALL_SECONDS, "session_timeout": 2}
 
 
 class Member(Worker):
@@ -20,10 +21,7 @@ class Member(Worker):
 
     def __init__(self, name, deployment, *, transactions, **options):
         super().__init__(deployment, **SETTINGS, **options)
-        self._command = [sys.executable, "-m", "tests.faults.injector"]
-        self._command += [] if transactions else ["--no-transactions"]
-        # The code beside this suite, even where another checkout is the one installed.
-        self._environment["PYTHONPATH"] = os.pathsep.join((str(ROOT / "worker"), str(ROOT)))
+        self._transactions = transactions
         self.name = name
         self.is_wanted = False
         self.expects_kill = False
@@ -33,7 +31,8 @@ class Member(Worker):
     def start(self):
         self.disarm()
         self._started_at, self.is_wanted, self.expects_kill = self.mark(), True, False
-        return super().start()
+        self.process = Forked(self._environment, self._folder.name, self._log_path, self._transactions)
+        return self
 
     def mark(self):
         """A place in the log, for `since`."""
@@ -93,6 +92,12 @@ class Fleet:
     def is_balanced(self):
         return all(member.running for member in self.wanted) and share_all(self.wanted)
 
+    @property
+    def resumed_with_pending(self):
+        """How often a partition was taken over with verdicts committed ahead of its offset."""
+        restores = (line for member in self.members for line in member.since(0, "Restored a partition."))
+        return sum(line["pending"] > 0 for line in restores)
+
     async def supervise(self):
         while True:
             for member in self.wanted:
@@ -105,8 +110,12 @@ class Fleet:
         """SIGTERM, which must end it with status 0."""
         member.is_wanted = False
         member.signal(signal.SIGTERM)
-        if status := await asyncio.to_thread(member.wait_for_exit):
+        deadline = time.monotonic() + PATIENCE
+        while member.running and time.monotonic() < deadline:  # noqa: ASYNC110 (it is another process)
+            await asyncio.sleep(0.05)
+        if (status := member.process.returncode) != 0:
             self._report.find(f"{member.name} left with status {status}.")
+            member.kill()
 
     def _note_exit(self, member):
         status = member.process.returncode

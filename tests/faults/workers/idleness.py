@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from tests.faults.fleet import STALL_SECONDS
 from tests.faults.topics import PARTITIONS
+from tests.faults.workers.fleet import STALL_SECONDS
 
 # A verdict can be hidden for 10 s more, behind another worker's open transaction.
 ALLOWED_SECONDS = STALL_SECONDS + 12

@@ -9,8 +9,6 @@ import json
 import os
 import signal
 import sys
-import threading
-import time
 from pathlib import Path
 
 from aiokafka import TopicPartition
@@ -23,6 +21,7 @@ from turnout.cli import main
 from turnout.kafka.worker.transaction import Writer
 
 ORDER, RELEASE = Path("order.json"), Path("release")
+_CUT_SECONDS = 1.5  # the commit would retry for its whole timeout, to the same end
 
 
 def note(event, **fields):
@@ -77,6 +76,7 @@ def cutting(*, delivers, recovers=False):
             raise KafkaConnectionError("the connection was cut")
 
         client.send = failing_send
+        writer.deadline.reschedule(asyncio.get_running_loop().time() + _CUT_SECONDS)
 
     return cut
 
@@ -98,7 +98,8 @@ def install():
         if records[0].topic == os.environ["TURNOUT_DISPATCH_TOPIC"] and (order := _take_order()):
             self.armed = (order["step"], ACTIONS[order["action"]], records)
         try:
-            await commit(self, records, next_offset)
+            async with asyncio.timeout(None) as self.deadline:
+                await commit(self, records, next_offset)
         except Exception as error:
             self.has_failed = True
             causes = [type(it).__name__ for it in (error, error.__cause__) if it]
@@ -133,17 +134,8 @@ def _injecting(step, perform):
     return perform_and_inject
 
 
-def end_with_parent():
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
-
-
-if __name__ == "__main__":
-    os.setsid()  # as under a supervisor: Ctrl-C is for the suite, which then ends its workers
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    if "--no-transactions" in sys.argv:
+def run(*, transactions):
+    if not transactions:
         turn_transactions_off()
     install()
     main(["run"])
