@@ -89,7 +89,7 @@ def secured(tmp_path_factory):
         "listener.name.login.oauthbearer.sasl.server.callback.handler.class": "Managed$Tokens",
     }
     kafka = ensure_kafka()
-    classes = ["-cp", f"{kafka.jars / '*'}{os.pathsep}{folder}"]
+    classes = ["-cp", os.pathsep.join(map(str, [*kafka.jars.glob("*.jar"), folder]))]
     javac = [kafka.java, "-m", "jdk.compiler/com.sun.tools.javac.Main", "-proc:none", *classes, "-d", folder]
     subprocess.run([*javac, Path(__file__).with_name("Managed.java")], check=True)
     listeners = {"MUTUAL": "SSL", "LOGIN": "SASL_SSL"}

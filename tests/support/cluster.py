@@ -10,8 +10,8 @@ from turnout.devtools.broker import HOST, Broker, free_port
 class SecuredBroker(Broker):
     """`listeners` maps names to security protocols, and `scram_users` names to passwords."""
 
-    def __init__(self, *, listeners, scram_users, properties):
-        super().__init__(properties=properties)
+    def __init__(self, *, listeners, scram_users, **options):
+        super().__init__(**options)
         self._addresses = {name: f"{HOST}:{free_port()}" for name in listeners}
         for name, protocol in listeners.items():
             self.properties["listeners"] += f",{name}://{self.address(name)}"
