@@ -16,7 +16,7 @@ from turnout.formats.decoding import read_object
 Found = tuple[int, dict[str, Any] | BadTurn]
 
 # Spaces and commas, byte-order marks, DOS's end of file, comments and Markdown fences.
-_FILLER = re.compile(r"(?:[\s,\x1a\ufeff\u200b]|(?:#|//|```).*)*+")
+_FILLER = re.compile(r"(?>(?:[\s,\x1a\ufeff\u200b]++|(?:#|//|```).*)*)")
 _ARRAY_OF_RECORDS = re.compile(r"\[\s*(?:[{\]]|$)")
 _DECODER = json.JSONDecoder(strict=False, parse_int=str)
 _LONG_VALUE_LINES = 200

@@ -13,10 +13,10 @@ MASK = "[secret]"
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-    r"(?:(?:(?!-----).)*+-----END [A-Z ]{0,50}-----"
+    r"(?:(?>(?:(?!-----).)*)-----END [A-Z ]{0,50}-----"
     # With no end, it is as much as looks like a key's lines, quoted or not.
     r"""|(?:[\s>"',#]|\\[nr]|\[\.\.\.\]|[A-Za-z0-9+/=]{16,}+|\+"""
-    r"|(?:Proc-Type|DEK-Info|Version): [^\n]{0,80}+|[A-Za-z0-9+/=]{1,15}+(?=\s{0,4}\[\.\.\.\]))*+)",
+    r"|(?:Proc-Type|DEK-Info|Version): [^\n]{0,80}+|[A-Za-z0-9+/=]{1,15}+(?=\s{0,4}\[\.\.\.\]))*)",
     re.DOTALL,
 )
 
@@ -50,15 +50,15 @@ _QUOTED = r"""(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`)"""
 _VALUE = rf"(?:{_QUOTED}|\S++)"
 _GAP = r"[ \t]{0,20}+"
 _CLOSERS = r"""[\\"'`*\]]{0,4}+"""
-_TYPE = r"""(?:(?:: ?[&\w.?\[\]]{1,30}+(?: \| None)?| string)(?= ?=[ "']))?+"""
+_TYPE = r"""(?>(?:: ?[&\w.?\[\]]{1,30}+(?: \| None)?| string)(?= ?=[ "'])|)"""
 _OPERATOR = r"""(?>=>|[:?]=|[:：]|=(?!=)|===?(?= ?["']))"""
 _ASSIGNS = (
-    rf"{_CLOSERS}(?: \([\w ]{{1,40}}\)(?=:))?{_TYPE}{_GAP}{_OPERATOR}(?:\*\*|[ ]![a-z]{{1,9}}(?= ))?+{_GAP}"
+    rf"{_CLOSERS}(?: \([\w ]{{1,40}}\)(?=:))?{_TYPE}{_GAP}{_OPERATOR}(?>\*\*|[ ]![a-z]{{1,9}}(?= )|){_GAP}"
 )
 # Letters with a digit, and a capital inside or a sign: what a site's rules make people choose.
 _LIKE_A_PASSWORD = (
     r"(?<![!-&(-_a-~])(?=[\w!@#$%*?-]{0,30}?\d)(?=[\w!@#$%*?-]{0,30}?(?-i:[a-z]))"
-    r"(?=\w{1,30}+[!@#$%*]|(?-i:[A-Z][a-z]{0,20}+\d))(?a:[\w!@#$%*?-]){8,40}+(?![(/]|[.:]\w)"
+    r"(?=\w{1,30}+[!@#$%*]|(?-i:[A-Z][a-z]{0,20}+\d))(?a:[\w!@#$%*?-]{8,40}+)(?![(/]|[.:]\w)"
 )
 
 # What may follow a name and is no secret: a placeholder, code that fetches one, or the rest of a sentence.
@@ -92,8 +92,8 @@ _RULES = (
     _Rule((":5432:",), r":5432:[\w*-]{1,63}:[\w*-]{1,63}:", r"\S++"),
     _Rule(
         ("authorization", "cookie"),
-        r"""\b(?:authorization|cookie)["']?[ \t]{0,3}:[ \t]{0,3}["']?(?:(?:bearer|basic|token)[ ])?+""",
-        r"""[^\s"';]++(?:;[ ]?[\w.-]{1,60}=[^\s"';]*+)*+""",
+        r"""\b(?:authorization|cookie)["']?[ \t]{0,3}:[ \t]{0,3}["']?(?>(?:bearer|basic|token)[ ]|)""",
+        r"""[^\s"';]++(?:;[ ]?[\w.-]{1,60}=[^\s"';]*+)*""",
     ),
     _Rule(("bearer",), r"\bbearer (?=[a-z]{0,40}[0-9_-])", r"[\w.~+/=-]{8,}+"),
     # Configuration: a name and value pair, XML, a value alone on the next line, an assignment.
@@ -101,7 +101,7 @@ _RULES = (
     _Rule(('"auth"',), r'"auth": ?', r'"[\w+/]{12,}+={0,2}"'),
     _Rule(
         ("</",),
-        rf"""{_NAME}(?:</key>\s{{0,40}}<string|["']| type=\S{{1,200}}?)?>(?:<!\[CDATA\[)?+\s{{0,40}}+""",
+        rf"""{_NAME}(?:</key>\s{{0,40}}<string|["']| type=\S{{1,200}}?)?>(?><!\[CDATA\[|)\s{{0,40}}+""",
         r"[^<\n]{1,200}+(?=\s{0,40}+</)",
     ),
     _Rule(

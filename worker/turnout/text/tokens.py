@@ -6,7 +6,7 @@ import re
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e00-\u0e7f\u00ad\u200b-\u200d\u2060"
-_RUN = rf"(?:[^\W{_UNSPACED}]++|[{_MARKS}])++"
+_RUN = rf"(?>(?:[^\W{_UNSPACED}]++|[{_MARKS}])+)"
 
 ATTACHMENT = re.compile(r"\[Image\ \#\d{1,3}\]|@(?:workspace|[Cc]odebase)(?!\S)")
 """What an editor puts beside the user's words, in place of a picture or a scope."""
@@ -19,8 +19,8 @@ _TOKEN = re.compile(
       | {ATTACHMENT.pattern}
       | https?://[^\s{_UNSPACED}]++
       | `[^`\n]{{1,300}}+` | "[^"\n]{{1,300}}+" | “[^“”\n]{{1,300}}+” | 「[^「」\n]{{1,300}}+」
-      | «[^«»\n]{{1,300}}+» | (?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){{1,300}}+['’](?!\w)
-      | (?:(?<!\w)[@~./\\]{{1,4}})?{_RUN}(?:(?:[-.'’@]|:?[/\\][.@]{{0,2}}[/\\]?){_RUN})*+/?
+      | «[^«»\n]{{1,300}}+» | (?<!\w)['‘](?>(?:[^'‘’\n]|(?<=\w)['’](?=\w)){{1,300}})['’](?!\w)
+      | (?:(?<!\w)[@~./\\]{{1,4}})?{_RUN}(?>(?:(?:[-.'’@]|:?[/\\][.@]{{0,2}}[/\\]?){_RUN})*)/?
       | [.?!。？！…]++
       | \S
     )""",
