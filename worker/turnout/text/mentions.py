@@ -1,0 +1,142 @@
+"""Finds whom a message is addressed to, and takes those mentions out of it."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_EVERYONE = frozenset({"here", "channel", "everyone", "all"})
+# Capitalised after a name, these begin the message and are no surname.
+_OPENING_WORD = (
+    r"(?!(?i:stop|cancel|abort|halt|wait|hold|kill|pause|no|nope|not|never|don|do|yes|yeah|ok|okay|sure|go|please|"
+    r"thanks|thank|hi|hey|hello|can|could|would|will|is|are|what|why|how|when|where|the|this|that|it|we|you|let|"
+    r"fix|add|run|make|use|update|check|shall|should|done|here|your|all)\b)"
+)
+_BOT_NAME = (
+    rf"[A-Z]\w{{0,30}}(?: {_OPENING_WORD}[A-Z]\w{{0,30}})? (?:Bot|Agent|Assistant|Copilot|AI|Helper)|"
+    r"\w{1,30} bot|Claude Code"
+)
+_FULL_NAME = rf"[A-Z][^\W\d_]{{1,30}} {_OPENING_WORD}[A-Z][^\W\d_A-Z]{{1,30}}"
+# Decorators, annotations, CSS rules, and the context that an IDE attaches with "@".
+_NOT_A_NAME = (
+    r"(?!(?:dataclass|property|staticmethod|classmethod|abstractmethod|override|Override|Deprecated|deprecated|Test|"
+    r"Autowired|Component|Injectable|Service|Entity|Bean|Transactional|Input|Output|State|MainActor|param|returns?|"
+    r"throws|media|import|apply|tailwind|keyframes|types|latest|echo|ts-[a-z-]+|Makefile|Dockerfile|README|src|[Dd]ocs)(?![\w-]))"
+)
+_END_OF_NAME = r"(?![\w/\\(@=-]|['’]s\b|[.:][\w/\\])"
+_GREETING = re.compile(r"(?:hey|hi|hello|yo|dear|hola|hallo|bonjour|привет)[ ,]{1,3}", re.I)
+_AFTER_MENTION = re.compile(r"(?:[,:;，：、]|[!.](?=\s)| [-–—](?= ))?(?: (?:and|&) (?=[<@]))?\s*")
+_IS_SUBJECT = re.compile(r" (?:said|says|wants|asked|thinks|told|wrote|reported|suggested|mentioned)\b")
+_IS_OBJECT = re.compile(
+    r"\b(?:to|with|for|from|by|of|at|as|in|on|about|like|the|a|or|ask|ping|tag|tell|notify|mention|assign|add|"
+    r"invite|remove|use|using|install|import|restart|update|fix|is|reviewer|assignee) \Z",
+    re.I,
+)
+_COPIED = re.compile(r"(?<!\S)/?cc:? \Z", re.I)
+_CLOSING = re.compile(r"[ .!?]{0,6}\Z")
+_MAX_MENTIONS = 20
+_REACH = 200
+
+
+class Addressed(NamedTuple):
+    text: str
+    others: list[str]
+    to_agent: bool
+
+
+def split_mentions(text: str, agent_names: tuple[str, ...] | None) -> Addressed:
+    """With `agent_names` None, every leading or trailing mention is the agent's."""
+    if agent_names is None and "@" not in text and "<" not in text:
+        return Addressed(text, [], False)
+    mention, agent = _patterns(agent_names)
+    leading, text = _leading(text, mention)
+    trailing, text = _trailing(text, mention, agent, after_others=bool(leading))
+    names = [name for name in leading + trailing if name.lower() not in _EVERYONE]
+    if agent_names is None:
+        return Addressed(text, [], bool(names))
+    others = [name.partition("|")[0] for name in names if not _is_agent(name, agent)]
+    to_agent = len(others) < len(names)
+    if not to_agent and agent_names and ("@" in text or "<" in text):
+        to_agent = any(
+            not found["bare"] and _is_agent(_name(found), agent) for found in mention.finditer(text)
+        )
+    return Addressed(text, others, to_agent)
+
+
+@lru_cache(maxsize=32)
+def _patterns(agent_names: tuple[str, ...] | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    names = sorted(
+        (name.strip("<@!&> ").removesuffix("[bot]") for name in agent_names or ()), key=len, reverse=True
+    )
+    spellings = ("[ _-]?".join(map(re.escape, re.split("[ _-]", name))) for name in names if name)
+    agent = f"(?i:{'|'.join(spellings) or '(?!)'})"
+    # The agent's name is not guessed from capitals: "@Claude Revert that" must keep its verb.
+    full_name = "" if agent_names is None else f"{_FULL_NAME}|"
+    mention = (
+        r"<(?:@[!&]?|!subteam\^|!(?=here|channel|everyone)|users/)(?P<id>[\w.-]{1,64}(?:\|[^<>\n]{0,80})?)>"
+        r"|<at(?: [^<>]{0,100})?>(?P<teams>[^<>]{1,80})</at>"
+        r"|@\*\*(?P<zulip>[^*\n]{1,80})\*\*|\[~(?P<jira>[\w:.-]{1,80})\]"
+        rf"|(?<![A-Za-z0-9_@/.\\`'\"=-])(?:@(?P<handle>{agent}|{_BOT_NAME}|{full_name}"
+        rf"{_NOT_A_NAME}(?:[A-Za-z][A-Za-z0-9_-]{{0,63}}|[^\W\d]\w{{0,30}}))|(?P<bare>{agent}))"
+        rf"(?:\[bot\]|(?<=[A-Za-z0-9])(?=[\u3040-\u9fff])|{_END_OF_NAME})"
+    )
+    return re.compile(mention), re.compile(agent)
+
+
+def _name(found: re.Match[str]) -> str:
+    return found[found.lastgroup or 0].strip("@ ")
+
+
+def _is_agent(name: str, agent: re.Pattern[str]) -> bool:
+    return any(agent.fullmatch(part.lstrip("@")) for part in name.split("|"))
+
+
+def _leading(text: str, mention: re.Pattern[str]) -> tuple[list[str], str]:
+    greeting = _GREETING.match(text)
+    names: list[str] = []
+    position = greeting.end() if greeting else 0
+    while len(names) < _MAX_MENTIONS and (found := mention.match(text, position)):
+        if _IS_SUBJECT.match(text, found.end()) or _is_decorator(found):
+            break
+        names.append(_name(found))
+        gap = _AFTER_MENTION.match(text, found.end())
+        position = gap.end() if gap else found.end()
+    if not names:
+        return [], text
+    return names, text[position:] or (greeting[0].rstrip(" ,") if greeting else "")
+
+
+def _is_decorator(found: re.Match[str]) -> bool:
+    below = found.string[found.end() : found.end() + 20]
+    return bool(
+        found["handle"] and re.match(r"\n *(?:def|class|async def|public|private|export|fun|func) ", below)
+    )
+
+
+def _trailing(
+    text: str, mention: re.Pattern[str], agent: re.Pattern[str], *, after_others: bool
+) -> tuple[list[str], str]:
+    names: list[str] = []
+    head, closing = text, ""
+    for found in reversed(list(mention.finditer(text, max(0, len(text) - _REACH)))):
+        rest = head[found.end() :]
+        if not _CLOSING.match(rest):
+            break
+        before, name = head[: found.start()], _name(found)
+        near = before[-20:]
+        if copied := _COPIED.search(near):
+            names, head = (
+                [name for name in [name, *names] if _is_agent(name, agent)],
+                before[: -len(copied[0])],
+            )
+            return names, head.rstrip()
+        certain = not found["bare"] and _is_agent(name, agent)
+        set_off = near.rstrip(" ")[-1:] in ",.!?\n"
+        if not certain and (_IS_OBJECT.search(near) or (after_others and not set_off and not found["bare"])):
+            return [], text
+        if found["handle"] and not certain and near.endswith("  "):
+            break
+        names.insert(0, name)
+        head, closing = before.rstrip().removesuffix(","), closing or rest.strip()
+    return names, head + closing if names else text
