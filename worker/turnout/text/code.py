@@ -9,7 +9,7 @@ from collections.abc import Callable
 _FENCED = r"```(?s:.*?)(?:```|\Z)|^~~~[\w ]{0,20}$(?s:.*?)(?:^~~~|\Z)"
 _BLOCKS = re.compile(rf"(?P<prose>^>.*)|{_FENCED}", re.M)
 _CODE_LINE = (
-    r"^(?: {4}|\t| *(?:[$+] |//|/\*|(?:def|class|import|const|return|File) )).*"
+    r"^(?: {4}|\t| +<\w| *(?:[$+] |//|/\*|(?:def|class|import|const|return|File) )).*"
     r"|^.*(?:(?<=[{}])|(?<=[)\]'\"];)|(?<=/>))$"
     r"|^ *</?(?!(?:at|a|b|i|u|s|em|strong|del|strike|br|emoji)\b)[A-Za-z][\w.-]{0,40}[ >].*"
 )
@@ -26,7 +26,8 @@ def outside_code(change: Callable[[str], str], text: str) -> str:
 
 
 def _outside(code: re.Pattern[str], change: Callable[[str], str], text: str) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for found in code.finditer(text):
         if found.lastgroup != "prose":
             parts += change(text[position : found.start()]), found[0]

@@ -26,7 +26,7 @@ _ALIASES = {
     "minus1": "👎",
 }
 _EMOJI = re.compile(
-    r"(?<![A-Za-z0-9])(?>(?::[a-z0-9_+-]{1,50}:){1,50})(?![A-Za-z0-9])|<a?(:\w{1,50}:)\d{1,25}>", re.ASCII
+    r"(?<![A-Za-z0-9:])(?>(?::[a-z0-9_+-]{1,50}:){1,50})(?![A-Za-z0-9])|<a?(:\w{1,50}:)\d{1,25}>", re.ASCII
 )
 _SKIN_TONE = re.compile(r"^skin-tone-\d$|_tone\d$|_(?:medium[_-])?(?:light|medium|dark)_skin_tone$")
 _REMOVED = re.compile(

@@ -6,7 +6,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_EVERYONE = frozenset({"here", "channel", "everyone", "all"})
+from turnout.text.code import outside_code
+
+# Broadcasts, and the tools and subagents that "@" picks in an IDE: none of them is another person.
+_NOBODY = re.compile(
+    r"here|channel|everyone|all|workspace|codebase|vscode|terminal|web|bash|zsh|agent-.+", re.I
+)
 # Capitalised after a name, these begin the message and are no surname.
 _OPENING_WORD = (
     r"(?!(?i:stop|cancel|abort|halt|wait|hold|kill|pause|no|nope|not|never|don|do|yes|yeah|ok|okay|sure|go|please|"
@@ -14,7 +19,7 @@ _OPENING_WORD = (
     r"fix|add|run|make|use|update|check|shall|should|done|here|your|all)\b)"
 )
 _BOT_NAME = (
-    rf"[A-Z]\w{{0,30}}(?: {_OPENING_WORD}[A-Z]\w{{0,30}})? (?:Bot|Agent|Assistant|Copilot|AI|Helper)|"
+    rf"[A-Z]\w{{0,30}}(?: {_OPENING_WORD}[A-Z]\w{{0,30}})?? (?:Bot|Agent|Assistant|Copilot|AI|Helper)|"
     r"\w{1,30} bot|Claude Code"
 )
 _FULL_NAME = rf"[A-Z][^\W\d_]{{1,30}} {_OPENING_WORD}[A-Z][^\W\d_A-Z]{{1,30}}"
@@ -26,11 +31,13 @@ _NOT_A_NAME = (
 )
 _END_OF_NAME = r"(?![\w/\\(@=-]|['’]s\b|[.:][\w/\\])"
 _GREETING = re.compile(r"(?:hey|hi|hello|yo|dear|hola|hallo|bonjour|привет)[ ,]{1,3}", re.I)
-_AFTER_MENTION = re.compile(r"(?:[,:;，：、]|[!.](?=\s)| [-–—](?= ))?(?: (?:and|&) (?=[<@]))?\s*")
+_AFTER_MENTION = re.compile(r"(?:[,:;，：、]|[!.](?=\s)| [-–—](?= .{0,500}\Z))?(?: (?:and|&) (?=[<@]))?\s*")
 _IS_SUBJECT = re.compile(r" (?:said|says|wants|asked|thinks|told|wrote|reported|suggested|mentioned)\b")
+_IS_PERSON_MEANT = re.compile(r"\b(?:to|with|for|from|by|ask|ping|tell|notify|assign|invite|add) \Z", re.I)
+# After these too, a typed name is not a form of address: it may be a folder, a package or a decorator.
 _IS_OBJECT = re.compile(
-    r"\b(?:to|with|for|from|by|of|at|as|in|on|about|like|the|a|or|ask|ping|tag|tell|notify|mention|assign|add|"
-    r"invite|remove|use|using|install|import|restart|update|fix|is|reviewer|assignee) \Z",
+    r"\b(?:of|at|as|in|on|about|like|the|a|or|tag|mention|"
+    r"create|remove|use|using|install|import|restart|update|fix|is|reviewer|assignee) \Z",
     re.I,
 )
 _COPIED = re.compile(r"(?<!\S)/?cc:? \Z", re.I)
@@ -45,22 +52,28 @@ class Addressed(NamedTuple):
     to_agent: bool
 
 
-def split_mentions(text: str, agent_names: tuple[str, ...] | None) -> Addressed:
-    """With `agent_names` None, every leading or trailing mention is the agent's."""
+def split_mentions(text: str, agent_names: tuple[str, ...] | None, *, addressed: bool = False) -> Addressed:
+    """With `agent_names` None, every leading or trailing mention is the agent's.
+
+    In a text that is already `addressed`, a last @name is one spoken of, unless punctuation sets it off.
+    """
     if agent_names is None and "@" not in text and "<" not in text:
         return Addressed(text, [], False)
     mention, agent = _patterns(agent_names)
     leading, text = _leading(text, mention)
-    trailing, text = _trailing(text, mention, agent, after_others=bool(leading))
-    names = [name for name in leading + trailing if name.lower() not in _EVERYONE]
+    trailing, text = _trailing(text, mention, agent, addressed=addressed or bool(leading))
+    names = [
+        name
+        for name in leading + trailing
+        if not _NOBODY.fullmatch(name.partition("|")[0]) or _is_agent(name, agent)
+    ]
     if agent_names is None:
         return Addressed(text, [], bool(names))
     others = [name.partition("|")[0] for name in names if not _is_agent(name, agent)]
     to_agent = len(others) < len(names)
-    if not to_agent and agent_names and ("@" in text or "<" in text):
-        to_agent = any(
-            not found["bare"] and _is_agent(_name(found), agent) for found in mention.finditer(text)
-        )
+    if agent_names and ("@" in text or "<" in text):
+        shorter = outside_code(lambda prose: _without_inner(prose, mention, agent), text)
+        text, to_agent = shorter.strip(), to_agent or shorter != text
     return Addressed(text, others, to_agent)
 
 
@@ -107,6 +120,16 @@ def _leading(text: str, mention: re.Pattern[str]) -> tuple[list[str], str]:
     return names, text[position:] or (greeting[0].rstrip(" ,") if greeting else "")
 
 
+def _without_inner(text: str, mention: re.Pattern[str], agent: re.Pattern[str]) -> str:
+    """Drops the agent's mentions, as in "ok @bot stop"."""
+    parts, position = [], 0
+    for found in mention.finditer(text):
+        if not found["bare"] and _is_agent(_name(found), agent):
+            parts.append(text[position : found.start()].removesuffix(" "))
+            position = found.end()
+    return "".join([*parts, text[position:]])
+
+
 def _is_decorator(found: re.Match[str]) -> bool:
     below = found.string[found.end() : found.end() + 20]
     return bool(
@@ -115,7 +138,7 @@ def _is_decorator(found: re.Match[str]) -> bool:
 
 
 def _trailing(
-    text: str, mention: re.Pattern[str], agent: re.Pattern[str], *, after_others: bool
+    text: str, mention: re.Pattern[str], agent: re.Pattern[str], *, addressed: bool
 ) -> tuple[list[str], str]:
     names: list[str] = []
     head, closing = text, ""
@@ -133,9 +156,11 @@ def _trailing(
             return names, head.rstrip()
         certain = not found["bare"] and _is_agent(name, agent)
         set_off = near.rstrip(" ")[-1:] in ",.!?\n"
-        if not certain and (_IS_OBJECT.search(near) or (after_others and not set_off and not found["bare"])):
+        typed = found["bare"] or found["handle"]
+        is_object = _IS_PERSON_MEANT.search(near) or (typed and _IS_OBJECT.search(near))
+        if not certain and (is_object or (addressed and not set_off and found["handle"])):
             return [], text
-        if found["handle"] and not certain and near.endswith("  "):
+        if found["handle"] and not certain and near[-1:].isalpha():
             break
         names.insert(0, name)
         head, closing = before.rstrip().removesuffix(","), closing or rest.strip()

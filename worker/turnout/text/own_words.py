@@ -14,7 +14,7 @@ from turnout.text.wrappers import unwrap, written_by_harness
 
 # Wrappers stack, as when a mail is relayed through a chat. The bound keeps the time linear.
 _MAX_LAYERS = 4
-_MAY_BE_WRAPPED = re.compile(r"[\n\r<>&@*_~`\[:/\xa0\xad\u200b-\u200f\u202a-\u202f\u2060-\u2069\ufeff🏻-🏿]")
+_MAY_BE_WRAPPED = re.compile(r"[\n\r<>&@*_~`|\[:/\xa0\xad\u200b-\u200f\u202a-\u202f\u2060-\u2069\ufeff🏻-🏿]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def _read(text: str, names: tuple[str, ...] | None) -> OwnWords:
                 return OwnWords("", by_harness=True)
             text = without_markup(without_quotes(from_rich_text(text)))
         if marked or names:
-            text, others, agent = split_mentions(text, names)
+            text, others, agent = split_mentions(text, names, addressed=to_agent or bool(addressees))
             addressees |= dict.fromkeys(others)
             to_agent |= agent
         if text == before:

@@ -6,11 +6,16 @@ import re
 
 from turnout.text.code import outside_fences
 
-_QUOTED = re.compile(r" ?>(?![=_.<(:])")
-_SCRIPT = re.compile(r"> (?:@[\w.-]+/)?[\w.-]+@\d\S* \S")
+_QUOTED = re.compile(r" ?>(?![=_.<(:])(?!.*</\w+>$)")
+# These begin a run of ">" lines that a program printed: npm's scripts and curl's requests.
+_SCRIPT = re.compile(
+    r"> (?:(?:@[\w.-]+/)?[\w.-]+@\d\S* \S"
+    r"|(?:dev|build|start|test|lint)$|(?:GET|POST|PUT|PATCH|DELETE|HEAD) /)"
+)
 # Lines of a terminal that begin with ">": prompts, build steps and the marked line of a traceback.
 _TERMINAL = re.compile(
-    r">>> (?:import |from \w+ import |[\w.]+(?:[(\[]| = |$))|> {1,9}\d+ ?\||> {4}|>{7} \S+$|> Task :"
+    r">>> (?:import |from \w+ import |[\w.]+(?:[(\[]| = |$))|> {1,9}\d+ ?\||> {4}|(?:> ?){7}|> Task :"
+    r"|>>? (?:--?\w|[\w.]+\(|\w+ <- )"
     r"|> (?:npm|npx|pnpm|yarn|node|git|python3?|pip|cargo|docker|kubectl|dotnet|ls|cd|curl|pytest|tsc)(?: |$)"
 )
 _MAIL_MARK = re.compile(
@@ -25,10 +30,12 @@ _MAIL_MARK = re.compile(
     r"début du message (?:réexpédié|transféré)|"
     r"inicio del mensaje reenviado|início da mensagem (?:reen)?(?:caminhada|encaminhada)) ?:"
     r"|[#> -]{0,10}(?:please )?(?:type your )?reply above this line.{0,20}) *$"
-    r"|^(?:[_-]{5,80}\n{1,2})?\*{0,2}(?:from|von|de|da|van|от|发件人|寄件者|差出人|보낸 사람) ?[:：].{1,200}\n"
+    r"|^(?:[_-]{5,80}\n{1,2})?\*{0,2}(?:from|von|de|da|van|от|发件人|寄件者|"
+    r"差出人|보낸 사람) ?[:：].{1,200}\n"
     r"(?:.{1,200}\n){0,3}?\*{0,2}(?:sent|subject|gesendet|betreff|envoyé|objet|"
     r"enviad[oa](?: el| em)?|asunto|assunto|"
-    r"inviato|oggetto|verzonden|onderwerp|отправлено|тема|发送时间|主题|主旨|送信日時|件名|보낸 날짜|제목) ?[:：]",
+    r"inviato|oggetto|verzonden|onderwerp|отправлено|тема|发送时间|主题|主旨|"
+    r"送信日時|件名|보낸 날짜|제목) ?[:：]",
     re.I | re.M,
 )
 _ATTRIBUTION = re.compile(
@@ -43,7 +50,8 @@ _SIGNATURE = re.compile(
     r"\n(?:-- (?:\n.{0,200}){1,12}|--\n(?-i:[^\W\da-z_]).{0,60}(?:\n.{0,100}){0,5}"
     r"|(?:sent from (?:my|outlook|mail|yahoo)|get outlook for|sent (?:via|with|using) (?-i:[A-Z])|"
     r"von meinem .{1,20} gesendet|"
-    r"envoyé de(?:puis)? mon|enviado (?:desde mi|do meu)|inviato da|отправлено (?:с|из) |发自我的|iPhoneから送信)"
+    r"envoyé de(?:puis)? mon|enviado (?:desde mi|do meu)|inviato da|"
+    r"отправлено (?:с|из) |发自我的|iPhoneから送信)"
     r"[^\n,.!?]{0,30}\.?(?: ?<http\S{1,80})?"
     r"|(?:(?:best|kind|warm) (?:regards|wishes)|regards|best|cheers|sincerely|(?:many )?thanks|thank you|"
     r"mit freundlichen grüßen|(?:viele|beste) grüße|cordialement|saludos|un saludo|atenciosamente|"
@@ -57,6 +65,7 @@ _SIGNATURE = re.compile(
 # Words that look like a name under "Thanks," but must not be lost.
 _ORDER = re.compile(r"\b(?:stop|cancel|abort|wait|halt|hold|don['’]?t|not|no|please|now|also|ps)\b", re.I)
 _SIGNATURE_REACH = 2000
+_END = "\r"  # Free to mark a place with: line ends are all "\n" by now.
 
 
 def without_quotes(text: str) -> str:
@@ -64,11 +73,17 @@ def without_quotes(text: str) -> str:
         text = _without_mail(text)
     if ">" in text:
         text = outside_fences(_without_quoted_lines, text).strip()
-    if "\n" in text:
-        found = _SIGNATURE.search(text, max(0, len(text) - _SIGNATURE_REACH))
-        if found and "```" not in found[0] and not (found["name"] and _ORDER.search(found[0])):
-            text = text[: found.start()]
-    return text.strip()
+    return _without_signature(text).strip()
+
+
+def _without_signature(text: str) -> str:
+    found = _SIGNATURE.search("\n" + text, max(0, len(text) - _SIGNATURE_REACH))
+    if not found or "```" in found[0] or (found["name"] and _ORDER.search(found[0])):
+        return text
+    # "Thanks," over a name may be the whole message.
+    if found["name"] and found.start() == 0:
+        return text[: found.start("name") - 1].rstrip(",\n ")
+    return text[: found.start()]
 
 
 def _without_mail(text: str) -> str:
@@ -94,14 +109,11 @@ def _without_mail(text: str) -> str:
     return outside_fences(above_mail, text).partition(_END)[0].strip()
 
 
-_END = "\r"  # Free to mark a place with: line ends are all "\n" by now.
-
-
 def _without_quoted_lines(text: str) -> str:
-    kept, in_script = [], False
+    kept, in_script, just_named = [], False, False
     for line in text.split("\n"):
         if not _QUOTED.match(line) or in_script or _SCRIPT.match(line) or _TERMINAL.match(line):
             kept.append(line)
-        # npm prints the script's name, then its command.
-        in_script = bool(_SCRIPT.match(line)) or (in_script and not line)
+        just_named = bool(_SCRIPT.match(line)) or (just_named and not line)
+        in_script = just_named or (in_script and line.startswith(">"))
     return "\n".join(kept)

@@ -26,9 +26,13 @@ _SLACK_TOKEN = re.compile(r"<(?:[@#!]|https?:|mailto:)[^<>]{1,2000}>|</?at\b[^<>
 def from_rich_text(text: str) -> str:
     if text.startswith("<") and _is_message(text):
         return decode_entities(_from_html(text)).strip()
-    if "&" in text and not re.search("[<>&]", _SLACK_TOKEN.sub("", _ENTITY.sub("", text))):
-        return decode_entities(text)
-    return text
+    return decode_entities(text) if "&" in text and _is_escaped(text) else text
+
+
+def _is_escaped(text: str) -> bool:
+    """An entity alone in backticks is being talked about."""
+    bare = re.search("[<>&]", _SLACK_TOKEN.sub("", _ENTITY.sub("", text)))
+    return not bare and not re.search(r"`&(?!lt|gt|amp)#?\w{2,6};`", text)
 
 
 def decode_entities(text: str) -> str:

@@ -35,10 +35,11 @@ _IDE_REQUEST = re.compile(r"^#+ My request(?: for \w{1,20})?:", re.M)
 _PLACEHOLDER = re.compile(
     r"\[(?:(?:Pasted (?:text|content|image)|\.{3}Truncated text|Attach(?:ed|ment)(?: file| image)?:|Image:)"
     r"[^\[\]\n]{0,200}|Pasted ~?\d+ lines|(?:Image|File|Screenshot|Attachment)(?: #?\d+)?|"
-    r"Request interrupted by user[a-z ]{0,30})\](?![(\[]) ?"
+    r"Request interrupted by user[a-z ]{0,30})\](?!\()"
     r"|<image(?: name=[^<>]{0,80})?>\s{0,4}</image>| \(see below for (?:file|folder|site) content\)",
     re.I,
 )
+_PLACEHOLDERS = re.compile(rf"(?<!\S)(?:(?:{_PLACEHOLDER.pattern}) ?)+|{_PLACEHOLDER.pattern}", re.I)
 _INTERRUPTED = re.compile(r"\[Request interrupted by user[a-z ]{0,30}\]")
 _NOTICE = re.compile(
     r"(?:Stop|Subagent\w+|P(?:re|ost)[A-Z]\w+|UserPromptSubmit|Session\w+|Task\w+|Teammate\w+)(?::\w{1,60})?"
@@ -77,7 +78,7 @@ def unwrap(text: str) -> tuple[str, bool]:
         text, injected = _without_tags(text)
         by_harness |= injected
     if "[" in text or "<" in text or "(see" in text:
-        text = _PLACEHOLDER.sub("", text)
+        text = _PLACEHOLDERS.sub("", text)
     text = text.strip()
     return text, (by_harness and not text) or _TOOL_RESULT.match(text) is not None
 
