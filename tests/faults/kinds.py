@@ -92,7 +92,13 @@ async def restart_broker(harness, rng, role, how):
 async def kill_all_brokers(harness, rng):
     member = rng.choice(harness.fleet.wanted)
     await harness.inject(member, "confirm", "hold")
+    # Kafka can lose the markers of a transaction that is just ending (KAFKA-20734), so let those end first.
+    for paused in harness.fleet.wanted:
+        paused.signal(signal.SIGSTOP)
+    await asyncio.sleep(1)
     await asyncio.to_thread(harness.cluster.kill)
+    for paused in harness.fleet.wanted:
+        paused.signal(signal.SIGCONT)
     member.disarm()
     await asyncio.sleep(OUTAGE_SECONDS)
     unhealthy = [not await it.passes("/healthz") for it in harness.fleet.wanted]

@@ -24,6 +24,7 @@ _BROKERS = {
     "log.segment.bytes": 16 * 2**20,  # a broker that was killed checks only its open segments
     "log.cleaner.backoff.ms": 2_000,
     "auto.leader.rebalance.enable": False,  # a fault that the schedule does not know of
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 30_000,  # not while leaders are elected
     "broker.session.timeout.ms": 3_000,
     "controller.quorum.fetch.timeout.ms": 1_500,
 }

@@ -5,11 +5,14 @@ import signal
 from pathlib import Path
 
 import pytest
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from tests.kafka import clients
 from tests.kafka.clients import assert_each_once_in_context, ids, numbered, send, turn, verdicts
 from tests.support.sabotage import STEPS
 from tests.support.worker import Worker, wait_for
+from turnout.kafka.failures import RetryableError
+from turnout.kafka.state import restore
 from turnout.kafka.worker.transaction import Writer
 from turnout.settings import Settings
 
@@ -65,6 +68,17 @@ def test_a_worker_frozen_in_a_transaction_is_fenced_and_then_rejoins(deployment)
             frozen.wait_for_metric("turnout_transactions_total", 1, outcome="failed")
         send(deployment, numbered(range(TURNS, TURNS + 5)))
         assert_each_once_in_context(verdicts(frozen), TURNS + 5)
+
+
+async def test_a_restore_names_a_transaction_that_does_not_end(deployment, monkeypatch):
+    monkeypatch.setattr(restore, "_HELD_SECONDS", 0.1)
+    source = TopicPartition(deployment.turns, 0)
+    reader = AIOKafkaConsumer(bootstrap_servers=deployment.servers, isolation_level="read_committed")
+    async with reader, clients.producer(deployment, transactional_id=deployment.name) as producer:
+        async with producer.transaction():
+            await producer.send_and_wait(source.topic, b"{}")
+            with pytest.raises(RetryableError, match=r"at offset 0\..*find-hanging"):
+                await restore.restore(reader, source, 0, 1, lambda: None)
 
 
 def test_a_verdict_that_the_broker_refuses_commits_no_offset_and_ends_the_worker(deployment):

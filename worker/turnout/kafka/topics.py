@@ -97,6 +97,9 @@ async def prepare_topics(admin: Admin, settings: Settings, *, create: bool) -> T
     found = await _describe_once_there(admin, list(names))
     if problems := list(_problems(found, settings)):
         raise TurnoutError(" ".join(problems))
+    # A takeover aborts the open transaction, and Kafka can forget to end it where there is no leader.
+    if leaderless := await admin.leaderless(names[1:]):
+        raise RetryableError(f"These topics have a partition with no leader: {', '.join(leaderless)}.")
     turns, state = found[names[0]], found[names[3]]
     if state.partitions < turns.partitions:
         await admin.grow(state.name, turns.partitions)

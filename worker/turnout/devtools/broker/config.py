@@ -32,7 +32,6 @@ _TUNING = {
     "broker.session.timeout.ms": 6000,
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 500,
-    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 500,
 }
 
 

@@ -59,6 +59,11 @@ class ProtocolAdmin(AIOKafkaAdminClient):  # type: ignore[misc]
                 found[name] = Layout(f"{high % 2**64:016x}{low % 2**64:016x}", len(partitions), replicas)
         return found
 
+    async def leaderless(self, names: Iterable[str]) -> list[str]:
+        """Those of the topics that have a partition with no leader."""
+        response = await self.retrying(self._send_request, MetadataRequest(list(names), False))
+        return [name for _, name, _, partitions, *_ in response.topics if any(it[2] < 0 for it in partitions)]
+
     async def group_offset(self, group: str, source: TopicPartition) -> GroupOffset | None:
         """None only if the coordinator says that there is none, and not while it is loading."""
 

@@ -1,6 +1,7 @@
 """Reads a partition of the state topic to its end."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from turnout.kafka.failures import RetryableError
 from turnout.kafka.state.threads import ThreadStore, pack
 
 _BATCH = 500
+_HELD_SECONDS = 30  # longer than a broker takes to abort a transaction that has timed out
 
 
 class Stored(NamedTuple):
@@ -69,6 +71,7 @@ async def _records(
 ) -> AsyncGenerator[ConsumerRecord, None]:
     reader.assign([source])
     reader.seek(source, first)
+    moved = time.monotonic()
     # Transaction markers take offsets, so the last record may be well before the end.
     while (before := await reader.position(source)) < end:
         try:
@@ -79,6 +82,12 @@ async def _records(
             yield record
         if await reader.position(source) > before:
             advanced()
+            moved = time.monotonic()
+        elif time.monotonic() - moved > _HELD_SECONDS and reader.last_stable_offset(source) == before:
+            raise RetryableError(
+                f"A transaction that does not end holds back {source.topic}, partition {source.partition}, "
+                f"at offset {before}. Look for it with `kafka-transactions.sh find-hanging`."
+            )
         await asyncio.sleep(0)
 
 
