@@ -16,6 +16,7 @@ def main():
     add("--seed", type=int, default=Plan.seed, help="of the schedule and the load (%(default)s)")
     add("--faults", type=int, default=Plan.faults, help="the least that must take effect (%(default)s)")
     add("--turns", type=int, default=Plan.turns, help="the least user turns to send (%(default)s)")
+    add("--minutes", type=float, default=Plan.minutes, help="after which to end anyway, and check")
     add("--rate", type=int, default=Plan.rate, help="user turns a second (%(default)s)")
     add("--only", nargs="+", choices=ROUND, default=(), metavar="KIND", help="of: %(choices)s")
     add("--no-transactions", dest="transactions", action="store_false", help="show that the check can fail")

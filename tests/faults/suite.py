@@ -1,7 +1,9 @@
 """One run: start everything, keep the load going through the faults, and then check the topics."""
 
 import asyncio
+import math
 import random
+import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +38,7 @@ class Plan:
     seed: int = 1
     faults: int = 100
     turns: int = 0
+    minutes: float = math.inf
     rate: int = 30
     only: tuple[str, ...] = ()
     transactions: bool = True
@@ -109,6 +112,9 @@ async def _inject_all(plan, harness):
     for number, name in enumerate(schedule(plan.seed, plan.only), 1):
         await harness.settle()
         if harness.report.faults.total() >= plan.faults and harness.load.user_turns >= plan.turns:
+            return
+        if time.monotonic() - harness.report.started > plan.minutes * 60:
+            harness.report.say("The time is up.")
             return
         await _inject(harness, number, name, random.Random(f"fault {number} of {plan.seed}"))
 

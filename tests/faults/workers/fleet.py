@@ -13,7 +13,8 @@ from tests.support.worker import Worker
 
 JOINED = "Joined the group."
 STALL_SECONDS = 20
-SETTINGS = {"commit_interval": 0.5, "stall_timeout": STALL_SECONDS, "session_timeout": 2}
+# The encoder has no part in a commit, and would take most of the CPU.
+SETTINGS = {"commit_interval": 0.5, "stall_timeout": STALL_SECONDS, "session_timeout": 2, "encoder": False}
 
 
 class Member(Worker):

@@ -1,4 +1,4 @@
-"""Starts a worker as a fork of a process that has done the imports, which are most of a start's cost."""
+"""Starts a worker as a fork of a process that has loaded the code and the rules, most of a start's cost."""
 
 import multiprocessing
 import os
@@ -7,9 +7,7 @@ import sys
 import threading
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    ["tests.faults.workers.injector", "turnout.kafka.worker.serve", "turnout.models.client", "anthropic"]
-)
+_CONTEXT.set_forkserver_preload(["tests.faults.workers.preload"])
 
 
 class Forked:
