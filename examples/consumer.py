@@ -24,27 +24,30 @@ def do(thread_id: str | None, action: str, *details: object) -> None:
     print(repr(thread_id), action, *map(repr, details), flush=True)
 
 
+def turn_of(event: dict[str, Any]) -> object:
+    return event["turn_id"], event.get("event_source")
+
+
 class Agent:
     """Signals and verdicts come on two topics, in any order. Their turns' offsets put them back in order."""
 
     def __init__(self) -> None:
         self.reached: dict[str | None, int] = {}
-        self.stops: dict[str | None, dict[str, int]] = defaultdict(dict)
+        self.stops: dict[str | None, dict[object, int]] = defaultdict(dict)
 
     def on_signal(self, signal: dict[str, Any]) -> None:
-        thread, turn, offset = signal["thread_id"], signal["turn_id"], signal["source"]["offset"]
+        thread, turn, offset = signal["thread_id"], turn_of(signal), signal["source"]["offset"]
         stops = self.stops[thread]
         if turn not in stops and offset > self.reached.get(thread, -1):
             do(thread, "pause")
-        stops[turn] = min(
-            offset, stops.get(turn, offset)
-        )  # a turn that was sent twice counts where it was first
+        # A turn that was sent twice counts where it was first.
+        stops[turn] = min(offset, stops.get(turn, offset))
 
     def on_verdict(self, verdict: dict[str, Any]) -> None:
         thread, offset, route = verdict["thread_id"], verdict["source"]["offset"], verdict["route"]
         self.reached[thread] = offset
         if route == "stop":
-            self.stops[thread][verdict["turn_id"]] = offset
+            self.stops[thread][turn_of(verdict)] = offset
         if verdict["interrupts"] or route == "stop":  # "stop, revert that" halts, then dispatches
             do(thread, "pause")
         for constraint in verdict["constraints"]:

@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from turnout.domain.digest import verdict_id
+from turnout.domain.thread import Thread
 from turnout.domain.turn import Source, Turn
 from turnout.errors import BadTurn
 from turnout.formats.decoding import MAX_DEPTH
@@ -153,6 +155,47 @@ def test_damaged_text_is_repaired(inside, text):
 def test_a_cloud_event_is_opened_and_lends_its_id_and_time(payload):
     turn = read(specversion="1.0", id="e-1", time="2026-01-01T00:00:00Z", **payload)
     assert turn == Turn("hi", turn_id="e-1", sent_at="2026-01-01T00:00:00Z")
+
+
+def binary_event(value, content_type=b"text/plain", source=b"/slack"):
+    headers = {"ce_specversion": b"1.0", "ce_id": b"1", "ce_source": source, "content-type": content_type}
+    return read_turn(value, key=b"t", headers=list(headers.items()))
+
+
+@pytest.mark.parametrize(
+    ("value", "content_type", "text"),
+    [
+        (b"stop", b"text/plain", "stop"),
+        (b'{"port": 80}', b"text/plain", '{"port": 80}'),
+        (PLAIN.encode(), b"text/plain", "répare ça"),
+        ("arrête".encode("latin-1"), b'Text/Plain; charset="ISO-8859-1"', "arrête"),
+        (b"a\xffb", b"text/plain; charset=utf-8", "a\ufffdb"),
+    ],
+)
+def test_a_binary_event_may_be_plain_text(value, content_type, text):
+    assert binary_event(value, content_type) == Turn(text, thread_id="t", turn_id="1", event_source="/slack")
+
+
+@pytest.mark.parametrize("charset", [b"klingon", b"hex", b"idna", b"a\0b"])
+def test_a_charset_that_cannot_be_read_is_named(charset):
+    with pytest.raises(BadTurn, match="charset"):
+        binary_event(b"stop", b"text/plain; charset=" + charset)
+
+
+def test_an_event_is_a_repeat_only_from_the_same_source():
+    sources = (b"/slack", b"/teams", b"/" + b"a" * 600, b"/" + b"a" * 601)
+    turns = [binary_event(b"stop", source=source) for source in sources]
+    assert len({verdict_id(turn) for turn in turns}) == len(turns)
+    for first in turns:
+        assert [turn for turn in turns if Thread().after(first).has_seen(turn)] == [first]
+    structured = read(specversion="1.0", id="1", source="/slack", data={"text": "stop"})
+    assert Thread().after(turns[0]).has_seen(structured)
+
+
+def test_an_event_that_was_kept_without_its_source_is_known_by_its_text():
+    thread = Thread().after(Turn("fix it", turn_id="1"))
+    assert thread.has_seen(binary_event(b"fix it"))
+    assert not thread.has_seen(binary_event(b"stop"))
 
 
 def test_cloud_event_headers_yield_to_the_turn():

@@ -74,11 +74,11 @@ async def test_a_restore_names_a_transaction_that_does_not_end(deployment, monke
     monkeypatch.setattr(restore, "_HELD_SECONDS", 0.1)
     source = TopicPartition(deployment.turns, 0)
     reader = AIOKafkaConsumer(bootstrap_servers=deployment.servers, isolation_level="read_committed")
-    async with reader, clients.producer(deployment, transactional_id=deployment.name) as producer:
-        async with producer.transaction():
-            await producer.send_and_wait(source.topic, b"{}")
-            with pytest.raises(RetryableError, match=r"at offset 0\..*find-hanging"):
-                await restore.restore(reader, source, 0, 1, lambda: None)
+    producing = clients.producer(deployment, transactional_id=deployment.name)
+    async with reader, producing as producer, producer.transaction():
+        await producer.send_and_wait(source.topic, b"{}")
+        with pytest.raises(RetryableError, match=r"at offset 0\..*find-hanging"):
+            await restore.restore(reader, source, 0, 1, lambda: None)
 
 
 def test_a_verdict_that_the_broker_refuses_commits_no_offset_and_ends_the_worker(deployment):

@@ -125,3 +125,10 @@ def test_a_feedback_topic_that_refuses_a_correction_loses_no_label(worker, tmp_p
         correction = {"verdict_id": server.verdict(FIX, context=[])["id"], "act": "note"}
         assert server.post(correction, "/v1/feedback").json == {"label": {"act": "remark"}, "sent": False}
         assert server.metric("turnout_feedback_total") == 1
+
+
+def test_events_with_one_id_from_two_sources_each_get_a_verdict(server, worker, thread):
+    event = {"specversion": "1.0", "id": "1", "data": {"thread_id": thread, "text": "stop"}}
+    first, second, again = (server.post(event | {"source": name}).json for name in ("/a", "/b", "/a"))
+    assert committed(worker, thread) == [first, second] and again == first
+    assert [(it["turn_id"], it["event_source"]) for it in (first, second)] == [("1", "/a"), ("1", "/b")]

@@ -4,7 +4,7 @@ import gc
 
 import anthropic  # noqa: F401
 
-import tests.faults.workers.injector
+import tests.faults.workers.injector  # noqa: F401
 import turnout.kafka.worker.serve
 import turnout.models.client  # noqa: F401
 from turnout.engine.loading import load_rules

@@ -44,6 +44,7 @@ _SECTIONS = {
     ("Look after it", "upkeep"): {
         "setup": "Fetch SWI-Prolog and Apache Kafka.",
         "doctor": "Check each part, and say how to fix it.",
+        "erase": "Remove a person's text, or a thread's, from all that is kept.",
     },
 }
 _FOLDERS = {name: folder for (_, folder), section in _SECTIONS.items() for name in section}

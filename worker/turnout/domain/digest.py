@@ -13,6 +13,8 @@ from turnout.text.clip import clip
 
 # `versions` may differ between two runs that decide alike, and `text` may be cut to fit a broker.
 _UNHASHED = ("trace_hash", "versions", "text_truncated")
+# Left out where they are empty, so that a verdict from before they were added keeps its hash.
+_ADDED = ("event_source",)
 
 
 def digest(value: object, length: int = 16) -> str:
@@ -21,12 +23,17 @@ def digest(value: object, length: int = 16) -> str:
 
 def verdict_id(turn: Turn) -> str:
     """Known before the turn is decided, and the same each time that it is."""
-    return digest([turn.thread_id, turn.turn_id, clip(turn.text)], 32)
+    return digest([turn.thread_id, full_id(turn.turn_id, turn.event_source), clip(turn.text)], 32)
+
+
+def full_id(turn_id: str | None, event_source: str | None) -> str | None:
+    """What makes a turn unique in its thread."""
+    return turn_id if event_source is None else f"{turn_id}@{digest(event_source)}"
 
 
 def trace_hash(record: Mapping[str, Any]) -> str:
     """The hash of a verdict's JSON fields, whatever their order. It covers the text as it was read."""
     hashed = {**record, "text": clip(record["text"])}
-    for name in _UNHASHED:
+    for name in (*_UNHASHED, *(name for name in _ADDED if not record.get(name))):
         hashed.pop(name, None)
     return digest(orjson.loads(orjson.dumps(hashed)), 64)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from turnout.domain.digest import full_id
 from turnout.domain.kinds import Act, Role, WorkType
 from turnout.domain.turn import Turn
 from turnout.text.clip import clip_bytes
@@ -68,7 +69,9 @@ class Thread:
         return next((turn.text for turn in reversed(self.context) if turn.role == "assistant"), None)
 
     def has_seen(self, turn: Turn) -> bool:
-        return turn.turn_id is not None and _mark(turn) in self.recent_turns
+        if turn.turn_id is not None and _mark(turn) in self.recent_turns:
+            return True
+        return turn.event_source is not None and _was_kept_without_source(self, turn)
 
     def after(self, turn: Turn) -> Thread:
         """The thread with `turn` as its latest context. This depends on no decision."""
@@ -85,5 +88,23 @@ class Thread:
 NEW_THREAD = Thread()
 
 
+def erase_requester(thread: Thread, requester: str) -> Thread:
+    """The thread without their words, and without the agent's beside them, which may quote them."""
+    asked = thread.clarification
+    if not any(each and each.requester == requester for each in (*thread.context, asked)):
+        return thread
+    return replace(
+        thread,
+        context=tuple(it for it in thread.context if it.role == "user" and it.requester != requester),
+        clarification=replace(asked, offer=None) if asked and asked.requester != requester else None,
+    )
+
+
 def _mark(turn: Turn) -> str:
-    return f"{turn.role[0]}:{turn.turn_id}"
+    return f"{turn.role[0]}:{full_id(turn.turn_id, turn.event_source)}"
+
+
+def _was_kept_without_source(thread: Thread, event: Turn) -> bool:
+    """Earlier releases kept only an event's id, so its text must show that this is the same one."""
+    plain = replace(event, event_source=None)
+    return _mark(plain) in thread.recent_turns and NEW_THREAD.after(plain).context[0] in thread.context

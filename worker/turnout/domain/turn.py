@@ -30,6 +30,8 @@ class Turn:
     """RFC 3339."""
     metadata: Mapping[str, Any] = field(default_factory=dict)
     source: Source | None = None
+    event_source: str | None = None
+    """The `source` of the CloudEvent whose `id` is the turn's. An id is unique only within its source."""
 
 
 Failure = Literal[

@@ -144,6 +144,7 @@ class Verdict:
     inputs: Inputs
     versions: Versions
     trace_hash: str
+    event_source: str | None = None
 
 
 def reading_of(verdict: Verdict) -> Reading:

@@ -46,8 +46,8 @@ class Pipeline:
         self.settings = settings
         self.claude = claude
         self.rules = rules or load_rules(settings)
-        grammar, self.prolog_problem = load_grammar(settings, self.rules.vocabulary)
-        self.parser = Parser(self.rules.vocabulary, grammar)
+        self._grammar, self.prolog_problem = load_grammar(settings, self.rules.vocabulary)
+        self.parser = Parser(self.rules.vocabulary, self._grammar)
         self._encoder = shipped_encoder() if settings.encoder else None
 
     @classmethod
@@ -123,6 +123,12 @@ class Pipeline:
     def step(self, turn: Turn, thread: Thread, rewrite: Rewrite = OFF, *, overdue: bool = False) -> Outcome:
         """Take a turn of any role, with no model call."""
         return undecided(turn, thread) or decided(turn, self.decide(turn, thread, rewrite, overdue=overdue))
+
+    def clear_caches(self) -> None:
+        """Drop what is remembered of anyone's text."""
+        self.parser = Parser(self.rules.vocabulary, self._grammar)
+        if self.claude is not None:
+            self.claude.clear_caches()
 
     async def aclose(self) -> None:
         if self.claude is not None:

@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine, MutableMapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from turnout.domain.thread import NEW_THREAD, Thread
 from turnout.domain.turn import OFF, SKIPPED, Assessment, Rewrite, Turn
 from turnout.domain.verdict import NeedsAssessment
 from turnout.engine.pipeline import Outcome, Pipeline, decided, undecided
+from turnout.policy.redaction import without_text
 
 T = TypeVar("T")
 
@@ -172,6 +173,8 @@ class Sequencer:
     def _keep(self, outcome: Outcome) -> Outcome:
         if outcome.thread is not None and outcome.turn.thread_id is not None:
             self._threads[outcome.turn.thread_id] = outcome.thread
+        if outcome.verdict is not None and not self._pipeline.settings.verdict_text:
+            return replace(outcome, verdict=without_text(outcome.verdict))
         return outcome
 
     def _release(self, turn: Turn, task: asyncio.Task[Outcome]) -> None:

@@ -15,6 +15,7 @@ from turnout.formats.decoding import valid_unicode
 from turnout.formats.files import name_of
 from turnout.formats.logs.reader import LogReader
 from turnout.formats.turns import turn_from_mapping
+from turnout.formats.verdicts import require_text
 
 Word = TypeVar("Word", bound=str)
 
@@ -98,6 +99,7 @@ def _read_file(reader: LogReader, path: str) -> Iterator[Example]:
 def _example(record: Mapping[str, Any], turn: Turn, thread: Thread, place: str) -> Example:
     if turn.role != "user":
         raise TurnoutError(f"only a user's turn can have a label, and this one's role is {turn.role}.")
+    require_text(record)
     is_verdict = str(record.get("schema")).startswith("turnout.verdict.")
     context = _recorded_context(record.get("context")) if is_verdict else thread.context
     rewrite = _text(record, "normalized_text" if is_verdict and "rewrite" not in record else "rewrite")

@@ -17,7 +17,7 @@ from turnout.domain.turn import Rewrite, Turn
 from turnout.domain.verdict import SCHEMA, Verdict
 from turnout.engine.pipeline import Pipeline
 from turnout.errors import BadTurn
-from turnout.formats.verdicts import decode_verdict
+from turnout.formats.verdicts import decode_verdict, require_text
 from turnout.text.clip import shorten
 
 _SHOWN_CHARS = 200
@@ -92,6 +92,8 @@ class Replayer:
     def check(self, record: Mapping[str, Any], place: str) -> None:
         """Raises BadTurn for a record that never was a verdict."""
         recorded = _unaltered(record)
+        if recorded is not None:
+            require_text(record)
         self.findings.verdicts += 1
         if recorded is None:
             self.findings.altered.append(place)
@@ -122,6 +124,7 @@ class Replayer:
             sent_at=verdict.sent_at,
             metadata=verdict.metadata,
             source=verdict.source,
+            event_source=verdict.event_source,
         )
         thread = Thread(verdict.context, (), verdict.refers_to, inputs.open_clarification)
         rewrite = Rewrite.recorded(verdict.normalized_text, verdict.normalization)

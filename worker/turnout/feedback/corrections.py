@@ -107,7 +107,9 @@ def from_answer(verdict: Verdict) -> Correction | None:
     offered = [Reading(option.act, option.work_type) for option in asked.options]
     if verdict.evidence.tier == "clarifier" or reading not in offered:
         return None
-    first = Turn(report.request, thread_id=verdict.thread_id, turn_id=report.turn_id)
+    first = Turn(
+        report.request, thread_id=verdict.thread_id, turn_id=report.turn_id, event_source=verdict.event_source
+    )
     return Correction(verdict_id(first), *reading, verdict.requester, "clarification", verdict.sent_at)
 
 

@@ -13,6 +13,7 @@ def encode_interrupt(turn: Turn) -> bytes:
             "schema": SCHEMA,
             "thread_id": turn.thread_id,
             "turn_id": turn.turn_id,
+            "event_source": turn.event_source,
             "requester": turn.requester,
             "sent_at": turn.sent_at,
             "source": turn.source,

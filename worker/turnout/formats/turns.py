@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from email.message import Message
 from typing import Any
 
+from turnout.domain.digest import digest
 from turnout.domain.turn import Source, Turn
 from turnout.errors import BadTurn
 from turnout.formats.content import read_role_and_text
 from turnout.formats.decoding import kind_of, read_object
-from turnout.formats.fields import read_id, read_metadata
+from turnout.formats.fields import MAX_ID_BYTES, read_id, read_metadata
 from turnout.formats.times import from_milliseconds, read_time, to_milliseconds
 
 REASONS = ("not_json", "not_object", "no_text", "unknown_role", "bad_field", "too_large", "too_deep")
@@ -18,7 +21,7 @@ REASONS = ("not_json", "not_object", "no_text", "unknown_role", "bad_field", "to
 Headers = Sequence[tuple[str, bytes | None]]
 
 # The CloudEvents attributes that stand in for a turn's missing fields.
-_FIELD_OF_ATTRIBUTE = {"id": "turn_id", "time": "sent_at"}
+_FIELD_OF_ATTRIBUTE = {"id": "turn_id", "source": "event_source", "time": "sent_at"}
 _FIELD_OF_HEADER = {f"ce_{attribute}": field for attribute, field in _FIELD_OF_ATTRIBUTE.items()}
 
 
@@ -31,7 +34,8 @@ def read_turn(
     timestamp_ms: int | None = None,
 ) -> Turn:
     """Raises BadTurn, and nothing else. A tombstone is not a turn: the caller skips it."""
-    fields = read_object(value)
+    charset = _plain_text_charset(headers) if headers else None
+    fields = _read_plain(value, charset) if charset else read_object(value)
     return turn_from_mapping(fields, key=key, headers=headers, source=source, timestamp_ms=timestamp_ms)
 
 
@@ -51,21 +55,19 @@ def turn_from_mapping(
             defaults.setdefault(_FIELD_OF_HEADER[name], _as_text(header))
     role, text = read_role_and_text(fields)
     sent_at = fields.get("sent_at") or defaults.get("sent_at")
+    own_id = read_id("`turn_id`", fields.get("turn_id"))
+    event_id = None if own_id else read_id("The event's `id`", defaults.get("turn_id"))
     return Turn(
         text=text,
         role=role,
         thread_id=read_id("`thread_id`", fields.get("thread_id")) or _thread_of(key),
-        turn_id=(
-            read_id("`turn_id`", fields.get("turn_id"))
-            or read_id("The event's `id`", defaults.get("turn_id"))
-            or _id_of(source, timestamp_ms)
-            or default_turn_id
-        ),
+        turn_id=own_id or event_id or _id_of(source, timestamp_ms) or default_turn_id,
         requester=read_id("`requester`", fields.get("requester")),
         repo=read_id("`repo`", fields.get("repo")),
         sent_at=read_time(sent_at) if sent_at else from_milliseconds(timestamp_ms),
         metadata=read_metadata(fields.get("metadata")),
         source=source,
+        event_source=_event_source(defaults.get("event_source")) if event_id else None,
     )
 
 
@@ -88,11 +90,44 @@ def _open_envelope(event: Mapping[str, Any]) -> tuple[Mapping[str, Any], dict[st
         except (TypeError, ValueError):
             raise BadTurn("bad_field", "The event's `data_base64` is not Base64.") from None
     if isinstance(data, str):
-        is_plain = str(event.get("datacontenttype")).startswith("text/plain")
+        is_plain = _is_plain(event.get("datacontenttype"))
         data = {"text": data} if is_plain else read_object(data.encode(errors="surrogatepass"))
     if not isinstance(data, Mapping):
         raise BadTurn("not_object", f"The event's `data` must be a turn, not {kind_of(data)}.")
     return data, defaults
+
+
+def _event_source(value: object) -> str | None:
+    """A source is a URI of any length, so a long one is shortened to what still tells it from others."""
+    text = "" if value is None else str(value).encode(errors="backslashreplace").decode()
+    return f"sha256:{digest(text, 64)}" if len(text.encode()) > MAX_ID_BYTES else text or None
+
+
+def _plain_text_charset(headers: Headers) -> str | None:
+    """None unless the record is a CloudEvent in binary mode whose data is plain text."""
+    named = {name.lower(): value for name, value in headers if value}
+    if not ("content-type" in named and named.keys() & {"ce_specversion", "ce_id"}):
+        return None
+    message = Message()
+    message["content-type"] = content_type = _as_text(named["content-type"])
+    return message.get_content_charset() or "utf-8" if _is_plain(content_type) else None
+
+
+def _read_plain(value: bytes, charset: str) -> Mapping[str, Any]:
+    try:
+        text = value.decode(charset, "replace")
+    except (LookupError, ValueError):
+        raise BadTurn(
+            "bad_field", "The event's `content-type` names an unknown charset. Use UTF-8."
+        ) from None
+    with suppress(BadTurn):  # some producers call their JSON plain text
+        turn_from_mapping(fields := read_object(value))
+        return fields
+    return {"text": text}
+
+
+def _is_plain(content_type: object) -> bool:
+    return str(content_type).strip().lower().startswith("text/plain")
 
 
 def _thread_of(key: bytes | None) -> str | None:

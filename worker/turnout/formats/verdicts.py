@@ -63,6 +63,13 @@ def decode_verdict(mapping: Mapping[str, Any]) -> Verdict:
         raise BadTurn("bad_field", f"Not a verdict: `{place}`: {first['msg']}.") from None
 
 
+def require_text(record: Mapping[str, Any]) -> None:
+    if record.get("text_truncated") and not record.get("text"):
+        raise BadTurn(
+            "no_text", "This verdict holds no text, since it was written with verdict_text = false."
+        )
+
+
 @cache
 def _adapter() -> TypeAdapter[Verdict]:
     return TypeAdapter(Verdict)

@@ -25,8 +25,12 @@ _LIMIT = "max.message.bytes"
 _POLICY = "cleanup.policy"
 _USUAL_LIMIT = 1_048_588
 _ASSUMED_LIMIT = 1_000_000  # where the broker does not say
-# Only closed segments are compacted, so small ones keep a restore short. Confluent Cloud's least is 50 MiB.
-_STATE_TUNING = {"segment.bytes": str(50 * 2**20), "segment.ms": str(3_600_000)}
+_STATE_TUNING = {
+    "max.compaction.lag.ms": str(86_400_000),  # so that erased text leaves the disk
+    # Only closed segments are compacted, so small ones keep a restore short. This is Confluent Cloud's least.
+    "segment.bytes": str(50 * 2**20),
+    "segment.ms": str(3_600_000),
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,9 @@ class SingleFlightCache(Generic[T]):
             if (pending.task.done() or not pending.waiters) and self._in_flight.get(key) is pending:
                 del self._in_flight[key]
 
+    def clear(self) -> None:
+        self._cache.clear()
+
     async def _fetch(self, key: str, call: Callable[[], Awaitable[T]]) -> T:
         answer = await call()
         if self._cacheable(answer):

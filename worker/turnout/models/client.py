@@ -150,6 +150,10 @@ class Claude:
         assessment, _ = await self._assessments.get(key, call)
         return assessment
 
+    def clear_caches(self) -> None:
+        self._rewrites.clear()
+        self._assessments.clear()
+
     async def aclose(self) -> None:
         await self._provider.aclose()
 

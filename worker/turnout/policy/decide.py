@@ -100,6 +100,7 @@ def decide(
         "reasons": (*reasons(reading, case.ranking, evidence, rules.scorer, parse.prolog), *case.reasons),
         "inputs": Inputs(assessment, thread.clarification, overdue, parse.prolog, parse.second_opinion),
         "versions": rules.versions,
+        "event_source": turn.event_source,
     }
     verdict = Verdict(**fields, trace_hash=trace_hash(fields))
     after = thread.after(turn)

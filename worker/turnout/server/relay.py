@@ -93,12 +93,16 @@ class Relay:
 
     async def _send(self, turn: Turn) -> None:
         key = None if turn.thread_id is None else turn.thread_id.encode()
+        headers = []
+        if turn.event_source and turn.turn_id:  # so that the worker takes it for the same event
+            headers = [("ce_id", turn.turn_id.encode()), ("ce_source", turn.event_source.encode())]
+            turn = replace(turn, turn_id=None)
         value = orjson.dumps(replace(turn, source=None))
         try:
             async with self._sending:  # keeps the order of calls while the producer's buffer is full
                 if self._producer is None:
                     raise Problem(503, "no_broker", "The server is not connected to Kafka. See its log.")
-                confirmed = await self._producer.send(self._settings.turns_topic, value, key)
+                confirmed = await self._producer.send(self._settings.turns_topic, value, key, headers=headers)
             await asyncio.shield(confirmed)
         except MessageSizeTooLargeError:
             detail = f"The turn is larger than the topic {self._settings.turns_topic} takes."

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from turnout.domain.digest import digest, verdict_id
+from turnout.domain.digest import digest, full_id, verdict_id
 from turnout.domain.turn import Turn
 from turnout.domain.verdict import Verdict
 from turnout.server.problems import Problem
@@ -18,7 +18,7 @@ def retry_key(turn: Turn | Verdict, verdict: str, history: tuple[Turn, ...] | No
     """A turn's id is unique in a thread that the server keeps. Elsewhere two callers may pick the same."""
     is_edit = getattr(turn, "replaces", None) is not None  # an edit may keep its turn's id
     if turn.thread_id is not None and history is None and not is_edit:
-        return digest([turn.thread_id, turn.turn_id], 32)
+        return digest([turn.thread_id, full_id(turn.turn_id, turn.event_source)], 32)
     return digest([verdict, turn.requester, history], 32)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 
 import filelock
 import structlog
@@ -59,7 +59,7 @@ async def serving(
         parts.callback(_lock(settings).release)
         server = Server(pipeline, store, through_kafka=through_kafka)
         app = server.application()
-        upkeep = asyncio.create_task(race(_expire(store), server.run()))
+        upkeep = asyncio.create_task(race(_expire(store), _follow_erasures(store, pipeline), server.run()))
         parts.push_async_callback(asyncio.wait, [upkeep])
         parts.callback(upkeep.cancel)
         address = (settings.server_host, settings.server_port)
@@ -84,3 +84,12 @@ async def _expire(store: Store) -> None:
         except StoreError as error:
             log.error("The store failed.", cause=str(error))
         await asyncio.sleep(_EXPIRY_SECONDS)
+
+
+async def _follow_erasures(store: Store, pipeline: Pipeline) -> None:
+    seen = None
+    while True:
+        with suppress(StoreError):  # `_expire` reports it
+            if seen != (seen := store.outside_version):
+                pipeline.clear_caches()
+        await asyncio.sleep(1)

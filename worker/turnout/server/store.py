@@ -98,6 +98,11 @@ class Store:
         pages = self._number("PRAGMA page_count") - self._number("PRAGMA freelist_count")
         return pages * self._number("PRAGMA page_size")
 
+    @property
+    def outside_version(self) -> int:
+        """Changes whenever another process has written, as `turnout erase` does."""
+        return self._number("PRAGMA data_version")
+
     def thread(self, thread_id: str) -> Thread | None:
         query = "SELECT body FROM threads WHERE thread_id = ? AND time_ms > ?"
         rows = self._rows(query, thread_id, self._now_ms() - self._ttl_ms)

@@ -20,6 +20,9 @@ class DecidingSettings(BaseModel):
     compound_dispatch: bool = Field(
         default=False, description="Fill `steps` for a turn that asks for several pieces of work."
     )
+    verdict_text: bool = Field(
+        default=True, description="`false` keeps what users and the agent wrote out of verdicts."
+    )
     agents: tuple[str, ...] = Field(
         default=("claude", "codex", "copilot", "cursor", "aider", "gemini"),
         description="The names that `intent.agent` can take.",

@@ -6,8 +6,9 @@ from itertools import islice
 
 from aiokafka.codec import zstd_decode, zstd_encode
 
-from turnout.domain.thread import Thread
-from turnout.formats.state import decode_thread_state
+from turnout.domain.thread import Thread, erase_requester
+from turnout.formats.erasures import Erasure
+from turnout.formats.state import ThreadState, decode_thread_state
 
 _DECODED = 256
 _COMPRESS_OVER = 3_000
@@ -56,6 +57,19 @@ class ThreadStore(MutableMapping[str, Thread]):
         self._decoded.move_to_end(thread_id)
         if len(self._decoded) > _DECODED:
             self._decoded.popitem(last=False)
+
+    def erase(self, thread_id: str, erasure: Erasure, offset: int) -> ThreadState | None:
+        """The thread's new state, if it is one to erase. It keeps its turns' ids, so that repeats show."""
+        thread = self.get(thread_id)
+        if thread is None:
+            return None
+        if thread_id == erasure.thread_id:
+            erased = Thread(recent_turns=thread.recent_turns)
+        elif erasure.requester is None or (erased := erase_requester(thread, erasure.requester)) == thread:
+            return None
+        self._decoded.pop(thread_id, None)
+        self[thread_id] = erased
+        return ThreadState(offset, self._last_active[thread_id], erased)
 
     def touch(self, thread_id: str | None, time_ms: int, is_busy: Callable[[str], bool]) -> list[str]:
         """Note a turn at `time_ms`, which never goes back. Returns the threads that were forgotten first."""

@@ -20,6 +20,7 @@ def changes(
             records.append(entry.output)
         for thread_id in entry.expired:
             states[thread_id] = None
+        states.update(entry.erased)
         outcome = entry.outcome
         if outcome is not None and outcome.thread is not None and outcome.turn.thread_id is not None:
             states[outcome.turn.thread_id] = ThreadState(entry.next_offset - 1, entry.time_ms, outcome.thread)

@@ -9,24 +9,27 @@ from functools import partial
 
 import structlog
 from aiokafka import ConsumerRecord
+from more_itertools import chunked
 
 from turnout.domain.turn import Turn
 from turnout.engine.pipeline import Outcome, Pipeline
 from turnout.engine.sequencer import Sequencer
 from turnout.errors import BadTurn
 from turnout.formats.dead_letters import BATCH_TOO_LARGE, INTERNAL_ERROR
+from turnout.formats.erasures import Erasure, read_erasure
 from turnout.formats.turns import sent_at_ms
 from turnout.kafka.compat.fetching import OversizedBatch
 from turnout.kafka.failures import locate
 from turnout.kafka.interrupts.signals import Signals
 from turnout.kafka.state.threads import ThreadStore
 from turnout.kafka.topics import Topics
-from turnout.kafka.worker.records import dead_letter, record_size, turn_of, verdict_record
+from turnout.kafka.worker.records import dead_letter, receipt, record_size, turn_of, verdict_record
 from turnout.kafka.worker.window import Entry, Window
 
 log = structlog.get_logger()
 
 _SLICE_SECONDS = 0.004
+_THREADS_AT_ONCE = 200
 
 
 class Scheduler:
@@ -84,13 +87,16 @@ class Intake:
         waiting, window, scheduler = deque(records), self._window, self._scheduler
         while waiting:
             await window.until(lambda window: not window.is_full)
+            if erasure := _erasure(waiting[0]):
+                await self._erase(waiting.popleft(), erasure)
+                continue
             if self._pipeline.claude is not None and self._is_stop(waiting[0]):
                 self._admit(waiting.popleft(), int(time.time() * 1_000))  # it needs no model call
                 await asyncio.sleep(0)
                 continue
             async with scheduler.time_slice():
                 now_ms, until = int(time.time() * 1_000), time.monotonic() + _SLICE_SECONDS
-                while waiting and scheduler.has_capacity and not window.is_full:
+                while waiting and scheduler.has_capacity and not window.is_full and not _erasure(waiting[0]):
                     self._admit(waiting.popleft(), now_ms)
                     if time.monotonic() > until:
                         break
@@ -101,6 +107,24 @@ class Intake:
 
     def abandon(self) -> None:
         self._sequencer.cancel()
+
+    async def _erase(self, order: ConsumerRecord, erasure: Erasure) -> None:
+        """The order's offset commits last, so after a crash it is carried out again."""
+        window, count = self._window, 0
+        if window.was_committed(order.offset):
+            return
+        # An earlier turn that is still with a model would write its text back.
+        await window.until(lambda window: not window.has_unfinished)
+        for thread_ids in chunked(list(self._threads), _THREADS_AT_ONCE):
+            states = ((each, self._threads.erase(each, erasure, order.offset)) for each in thread_ids)
+            if erased := [(each, state) for each, state in states if state]:
+                count += len(erased)
+                window.add(Entry(order.offset, self._time_ms, erased=erased, finished=True))
+            await asyncio.sleep(0)
+        self._pipeline.clear_caches()
+        output = receipt(order, count, self._topics.state)
+        window.add(Entry(order.offset + 1, self._time_ms, output=output, finished=True))
+        log.info("Erased threads.", partition=order.partition, offset=order.offset, threads=count)
 
     def _admit(self, record: ConsumerRecord, now_ms: int) -> None:
         # Capped at the clock, so that one timestamp from the future cannot expire every thread.
@@ -172,3 +196,7 @@ class Intake:
             log.error("Failed on a turn.", partition=record.partition, offset=record.offset, cause=cause)
         entry.dead_reason = reason
         entry.output = dead_letter(record, reason, message, self._topics.dead)
+
+
+def _erasure(record: ConsumerRecord) -> Erasure | None:
+    return read_erasure(record.headers) if record.headers else None

@@ -9,7 +9,7 @@ from aiokafka.partitioner import murmur2
 
 from turnout.domain.turn import Source, Turn
 from turnout.domain.verdict import Verdict
-from turnout.formats import dead_letters
+from turnout.formats import dead_letters, erasures
 from turnout.formats.dead_letters import Header
 from turnout.formats.turns import read_turn
 from turnout.formats.verdicts import encode_verdict, verdict_headers
@@ -71,6 +71,11 @@ def dead_letter(record: ConsumerRecord, reason: str, message: str, topic: Topic)
         value=value[: topic.max_bytes - _KEPT_KEY_BYTES - dead_letters.HEADER_ROOM],
         headers=[*added, (dead_letters.TRUNCATED, b"true")],
     )
+
+
+def receipt(order: ConsumerRecord, threads: int, state: Topic) -> Outgoing:
+    headers = [(erasures.THREADS, b"%d" % threads)]
+    return Outgoing(state.name, order.partition, erasures.receipt_key(order.offset), None, headers)
 
 
 @lru_cache(maxsize=4_096)

@@ -59,6 +59,8 @@ class Session:
         self._snapshots = {
             number: it for number, it in self._snapshots.items() if number in assignment.partitions
         }
+        if not assignment.partitions:  # it would hear of no erasure
+            self._pipeline.clear_caches()
         topics = await race(
             prepare_topics(self._admin, self._settings, create=False), assignment.ending.wait()
         )

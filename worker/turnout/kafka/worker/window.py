@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from turnout.formats.state import Position
+from turnout.formats.state import Position, ThreadState
 from turnout.kafka.worker.records import Outgoing
 from turnout.observability.metrics import Handled
 
@@ -22,6 +22,8 @@ class Entry(Handled):
     """The partition's record time."""
     size: int = 0
     output: Outgoing | None = None
+    erased: Sequence[tuple[str, ThreadState]] = ()
+    """Threads' ids, and their states without text."""
     finished: bool = False
 
 
@@ -50,6 +52,10 @@ class Window:
     @property
     def has_finished(self) -> bool:
         return bool(self._finished)
+
+    @property
+    def has_unfinished(self) -> bool:
+        return bool(self._unfinished)
 
     @property
     def is_drained(self) -> bool:
