@@ -76,8 +76,8 @@ def test_a_persons_words_and_code_stay_as_they_are(text):
         *("[stop](https://example.com)", "![shot](https://example.com/a.png) stop", "[Image #2] stop"),
         "<blockquote><p>Deploy?</p></blockquote><p>stop</p>",
         "<mx-reply><blockquote>Deploy?</blockquote></mx-reply>stop",
-        '<div dir="ltr">stop</div><div class="gmail_quote"><div class="gmail_attr">On Tue, Bot wrote:<br></div>'
-        '<blockquote class="gmail_quote">Deploy?</blockquote></div>',
+        '<div dir="ltr">stop</div><div class="gmail_attr">On Tue, Bot wrote:<br></div>'
+        '<blockquote class="gmail_quote">Deploy?</blockquote>',
         "<@U1> &gt; Deploy?\nstop",
         "On Tue, 3 Mar 2026 at 10:00, Bot <\nbot@example.com> wrote:\n> Deploy?\n\nstop",
         "stop\n\nAm 03.03.2026 um 10:00 schrieb Bot:\nDeploy it.",

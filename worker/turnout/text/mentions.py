@@ -159,7 +159,9 @@ def _trailing(
         typed = found["bare"] or found["handle"]
         is_object = _IS_PERSON_MEANT.search(near) or (typed and _IS_OBJECT.search(near))
         if not certain and (is_object or (addressed and not set_off and found["handle"])):
-            return [], text
+            if typed and "<" in text[found.end() :]:
+                break
+            return [], text  # with the rest of its list, as in "assign it to @ana @bo"
         if found["handle"] and not certain and near[-1:].isalpha():
             break
         names.insert(0, name)

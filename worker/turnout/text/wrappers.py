@@ -114,13 +114,14 @@ def _elements(text: str) -> Iterator[_Element]:
         closer = f"</{tag}>" if tag else found[0]
         name = (tag or "").lower().replace("-", "").replace("_", "")
         if last.get(closer, -1) >= position:
-            end = (
-                last[closer]
-                if name.startswith("user") and _OWN.fullmatch(name)
-                else text.find(closer, position)
-            )
+            end = text.find(closer, position)
+            if _OWN.fullmatch(name) and found[0] in text[position:end]:  # the person wrote the same tag
+                end = last[closer]
+            start = found.start()
+            if _INJECTED.fullmatch(name) and text[start - 1 : start] == " ":  # it may only be spoken of
+                start = text.rfind(found[0], start, end)
             if tag:
-                yield _Element(name, found.start(), end + len(closer), text[position:end])
+                yield _Element(name, start, end + len(closer), text[position:end])
             position = end + len(closer)
         elif (
             _INJECTED.fullmatch(name)
