@@ -31,6 +31,7 @@ _SECTIONS = {
     },
     ("Connect it", "integrations"): {
         "hook": "Tell Claude Code how each prompt is read.",
+        "bridge": "Route Slack's messages, and post questions with buttons.",
     },
     ("Correct it", "labelling"): {
         "feedback": "Say how a verdict's turn should have been read.",

@@ -18,6 +18,7 @@ _FLOORS = {
     "httpcore2": logging.WARNING,
     "httpx": logging.WARNING,
     "httpx2": logging.WARNING,
+    "slack_sdk": logging.WARNING,
     "urllib3": logging.WARNING,
 }
 
