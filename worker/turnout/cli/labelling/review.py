@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
@@ -125,9 +126,9 @@ def _show(screen: Console, item: Item, title: str, keys: Mapping[str, Reading]) 
     acts = {key: key_name(each) for key, each in keys.items() if not each.work_type}
     for row in ({key: each.work_type for key, each in keys.items()}, acts, moves):
         pairs = (
-            Text.assemble((key, "bold cyan"), f"\xa0{safe(str(name))}") for key, name in row.items() if name
+            Text.assemble((key, "bold cyan"), f" {safe(str(name))}") for key, name in row.items() if name
         )
-        screen.print(Text("  ").join(pairs))
+        screen.print(Columns(pairs, padding=(0, 2)))
 
 
 def _presses() -> Iterator[str]:
