@@ -24,10 +24,10 @@ def open_question(verdict: Mapping[str, Any]) -> dict[str, Any]:
             "type": "button",
             "action_id": f"turnout:option:{number}",
             "text": _plain(shorten(option["label"], _MAX_LABEL_CHARS)),
-            "value": option["reply"],
+            "value": option["label"],
         }
         for number, option in enumerate(verdict.get("options", ()), 1)
-        if len(option["reply"]) <= _MAX_VALUE_CHARS
+        if len(option["label"]) <= _MAX_VALUE_CHARS
     ]
     actions = [{"type": "actions", "block_id": _BUTTONS_BLOCK + user, "elements": buttons}] if buttons else []
     hint = "press a button, or type your answer." if buttons else "type your answer."
