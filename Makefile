@@ -31,7 +31,7 @@ lint: setup ## Check style, types and the direction of imports
 faults: setup ## Run the long fault suite; pass options as ARGS="..."
 	$(BIN)/python -m tests.faults $(ARGS)
 
-bench: setup ## Run the benchmarks; pass options as ARGS="..."
+bench: setup ## Measure the headline ratios; ARGS="--all" runs every benchmark
 	$(BIN)/python -m bench $(ARGS)
 
 floors: ## Run the tests on the oldest libraries that pyproject.toml allows; takes ARGS="..."

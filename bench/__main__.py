@@ -14,23 +14,42 @@ import click
 
 from bench import ROOT
 from bench.load import Script, read_conversations
-from bench.measures import deciding, hook, latency, memory, model, restore, scaling, server, throughput
+from bench.measures import (
+    deciding,
+    fit,
+    hook,
+    latency,
+    memory,
+    model,
+    restore,
+    scaling,
+    server,
+    stops,
+    throughput,
+)
 from bench.plan import FULL, QUICK, Plan
 from bench.processes import CAN_PIN, prepare_environment
 from bench.rig import Rig
 from turnout.devtools.broker import Broker
 from turnout.errors import TurnoutError
 
-_MEASURES = {
+_HEADLINE = {
     "deciding": deciding.measure,
     "throughput": throughput.measure,
     "scaling": scaling.measure,
+    "restore": restore.measure,
+}
+_MEASURES = {
+    **_HEADLINE,
+    "fit": fit.measure,
+    "faststream": throughput.measure_faststream,
+    "length": scaling.measure_length,
     "latency": latency.measure,
+    "stops": stops.measure,
     "server": server.measure,
     "hook": hook.measure,
     "model": model.measure,
     "memory": memory.measure,
-    "restore": restore.measure,
 }
 # The local broker is tuned to start quickly. These let it run quickly.
 _JAVA_OPTIONS = ("-XX:TieredStopAtLevel=4", "-Xms1g", "-Xmx1g")
@@ -38,6 +57,9 @@ _JAVA_OPTIONS = ("-XX:TieredStopAtLevel=4", "-Xms1g", "-Xmx1g")
 
 @click.command()
 @click.option("--only", type=click.Choice(list(_MEASURES)), multiple=True, help="Run this measure alone.")
+@click.option(
+    "--all", "everything", is_flag=True, help=f"Run every measure, not only {', '.join(_HEADLINE)}."
+)
 @click.option("--quick", is_flag=True, help="Small sizes and one repeat: shows that all works, and no more.")
 @click.option(
     "--repeats", type=click.IntRange(min=1), help=f"Runs of each contender; {FULL.repeats} if unset."
@@ -48,7 +70,9 @@ _JAVA_OPTIONS = ("-XX:TieredStopAtLevel=4", "-Xms1g", "-Xmx1g")
     multiple=True,
     help="A file of turns to play. If unset, ../shared/corpus/train.jsonl, or else training/*.jsonl.",
 )
-def main(only: tuple[str, ...], quick: bool, repeats: int | None, turns: tuple[Path, ...]) -> None:
+def main(
+    only: tuple[str, ...], everything: bool, quick: bool, repeats: int | None, turns: tuple[Path, ...]
+) -> None:
     """Measure Turnout beside its peers, on a real broker.
 
     A missed target is printed as MISSED. The exit code is 1 only if a contender fails, or does not give
@@ -57,8 +81,9 @@ def main(only: tuple[str, ...], quick: bool, repeats: int | None, turns: tuple[P
     plan = QUICK if quick else FULL
     prepare_environment()
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it logs each retry while a topic is made
+    names = only or tuple(_MEASURES if everything else _HEADLINE)
     try:
-        _run(replace(plan, repeats=repeats or plan.repeats), turns or _default_turns(), only or (*_MEASURES,))
+        _run(replace(plan, repeats=repeats or plan.repeats), turns or _default_turns(), names)
     except TurnoutError as error:
         raise click.ClickException(str(error)) from None
 
@@ -74,13 +99,13 @@ def _run(plan: Plan, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
     )
     click.echo(f"Repeats: {plan.repeats}. Each figure is their median (least to most).")
     with Broker(java_options=_JAVA_OPTIONS) as broker:
-        rig = Rig(plan, Script(conversations), broker.bootstrap_servers)
+        rig = Rig(plan, Script(conversations), broker.bootstrap_servers, files)
         for name in names:
             click.echo(f"\n{name}")
             started = time.monotonic()
             for figure in asyncio.run(_MEASURES[name](rig)):
                 click.echo(f"  {figure}")
-            click.echo(f"  Every turn had one verdict. Took {time.monotonic() - started:.0f} s.")
+            click.echo(f"  Took {time.monotonic() - started:.0f} s.")
 
 
 def _default_turns() -> tuple[Path, ...]:

@@ -1,4 +1,4 @@
-"""`python -m bench.decider turnout|semantic-router WARM_UP FILE`: decides in this process, timing only that.
+"""`python -m bench.decider turnout|no-encoder|semantic-router WARM_UP FILE`: times deciding alone.
 
 It writes a line for each verdict, then one with its seconds and CPU seconds after the first WARM_UP lines.
 """
@@ -7,17 +7,19 @@ import asyncio
 import sys
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 Decide = Callable[[dict[str, str]], Awaitable[str | None]]
 
 
-def _turnout() -> Decide:
+def _turnout(**settings: Any) -> Decide:
     from turnout import Router, Settings
 
-    router = Router(Settings(prolog="required"))
+    router = Router(Settings(prolog="required", **settings))
 
     async def decide(turn: dict[str, str]) -> str | None:
         verdict = router.route(turn)
@@ -47,7 +49,12 @@ async def _time(decide: Decide, turns: list[dict[str, str]], warm_up: int) -> li
 
 
 def main(name: str, warm_up: str, file: str) -> None:
-    decide = {"turnout": _turnout, "semantic-router": _semantic_router}[name]()
+    builders: dict[str, Callable[[], Decide]] = {
+        "turnout": _turnout,
+        "no-encoder": partial(_turnout, encoder=False),
+        "semantic-router": _semantic_router,
+    }
+    decide = builders[name]()
     turns = [orjson.loads(line) for line in Path(file).read_bytes().splitlines()]
     for output in asyncio.run(_time(decide, turns, int(warm_up))):
         print(orjson.dumps(output).decode())

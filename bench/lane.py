@@ -21,6 +21,7 @@ class Lane:
         self.servers = servers
         self.group = f"bench-{uuid.uuid4().hex[:8]}"
         self.turns, self.verdicts = f"{self.group}.turns", f"{self.group}.verdicts"
+        self.interrupts = f"{self.group}.interrupts"
         self._admin = AIOKafkaAdminClient(bootstrap_servers=servers)
         self._producer = AIOKafkaProducer(
             bootstrap_servers=servers, transactional_id=f"{self.group}-feed", max_batch_size=2**19
@@ -84,6 +85,7 @@ class Lane:
         topics = [
             NewTopic(self.turns, PARTITIONS, 1),
             NewTopic(self.verdicts, PARTITIONS, 1, topic_configs=stamped),
+            NewTopic(self.interrupts, 1, 1),
         ]
         for name, code, *_ in (await self._admin.create_topics(topics)).topic_errors:
             if code:

@@ -13,12 +13,14 @@ class Plan:
     """Counts are of users' turns."""
 
     repeats: int = 3
-    warm_up: int = 4_000
-    backlog: int = 20_000
-    router_backlog: int = 4_000
-    """The embedding router gets only the start of the backlog, or it would take minutes."""
-    router_warm_up: int = 200
-    usual_size: int = 4_096
+    warm_up: int = 1_500
+    backlog: int = 7_500
+    encoder_warm_up: int = 500
+    encoder_backlog: int = 2_000
+    """Whatever runs an encoder gets fewer turns, so that it takes about as long."""
+    router_warm_up: int = 100
+    usual_size: int = 1_536
+    long_backlog: int = 20_000
     arrivals: int = 750
     arrivals_per_second: int = 50
     hook_runs: int = 30
@@ -30,11 +32,13 @@ class Plan:
 FULL = Plan()
 QUICK = Plan(
     repeats=1,
-    warm_up=500,
-    backlog=3_000,
-    router_backlog=500,
-    router_warm_up=50,
-    usual_size=512,
+    warm_up=300,
+    backlog=1_000,
+    encoder_warm_up=100,
+    encoder_backlog=300,
+    router_warm_up=20,
+    usual_size=256,
+    long_backlog=2_000,
     arrivals=150,
     hook_runs=3,
     model_backlog=640,

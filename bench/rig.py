@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from bench.load import Script
@@ -15,6 +16,8 @@ class Rig:
     plan: Plan
     script: Script
     servers: str
+    files: Sequence[Path]
+    """That the script was made from."""
 
     def interleave(self, contenders: Sequence[T]) -> Iterator[T]:
         """All of them for each repeat, with a different one going first."""

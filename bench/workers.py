@@ -4,7 +4,7 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import aiohttp
@@ -31,6 +31,8 @@ class Contender:
 
 # Without Prolog the worker would run faster, and be another product.
 TURNOUT = Contender("turnout run", [sys.executable, "-m", "turnout", "run"], {"TURNOUT_PROLOG": "required"})
+NO_ENCODER = replace(TURNOUT, variables={**TURNOUT.variables, "TURNOUT_ENCODER": "false"})
+"""The encoder takes most of a turn's time, and would hide what the rest costs."""
 
 
 class Worker:
@@ -86,6 +88,7 @@ class Worker:
             "TURNOUT_TURNS_TOPIC": lane.turns,
             "TURNOUT_DISPATCH_TOPIC": lane.verdicts,
             "TURNOUT_DEAD_TOPIC": f"{lane.group}.dead",
+            "TURNOUT_INTERRUPTS_TOPIC": lane.interrupts,
             "TURNOUT_METRICS_PORT": self._port,
             **contender.variables,
         }

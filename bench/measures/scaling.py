@@ -7,7 +7,7 @@ from bench.figures import Figure, ratios
 from bench.load import Stream
 from bench.plan import THREADS
 from bench.rig import Rig
-from bench.workers import TURNOUT, warmed_up
+from bench.workers import NO_ENCODER, warmed_up
 
 
 class _Shape(NamedTuple):
@@ -18,21 +18,29 @@ class _Shape(NamedTuple):
 
 
 _USUAL = _Shape("the usual size")
-_LARGER = (
-    _Shape("10x the turns", turns=10),
-    _Shape("10x the threads, each with as many turns", turns=10, threads=10),
-    _Shape("10x a turn's length", length=10),
-)
+_MORE_TURNS = _Shape("10x the turns", turns=10)
+_MORE_THREADS = _Shape("10x the threads, each with as many turns", turns=10, threads=10)
+_LONGER = _Shape("10x a turn's length", length=10)
 
 
 async def measure(rig: Rig) -> list[Figure]:
+    return await _compare(rig, _MORE_TURNS, _MORE_THREADS)
+
+
+async def measure_length(rig: Rig) -> list[Figure]:
+    return await _compare(rig, _LONGER)
+
+
+async def _compare(rig: Rig, *larger: _Shape) -> list[Figure]:
     seconds: dict[_Shape, list[float]] = defaultdict(list)
-    for shape in rig.interleave([_USUAL, *_LARGER]):
+    for shape in rig.interleave([_USUAL, *larger]):
         stream = Stream(rig.script, THREADS * shape.threads, stretch=shape.length)
-        async with warmed_up(TURNOUT, rig.servers, stream.take(rig.plan.warm_up // shape.length)) as worker:
+        async with warmed_up(
+            NO_ENCODER, rig.servers, stream.take(rig.plan.warm_up // shape.length)
+        ) as worker:
             run = await worker.drain(stream.take(rig.plan.usual_size * shape.turns))
         seconds[shape].append(run.seconds)
     return [
-        Figure(f"{rig.plan.usual_size:,} turns in {THREADS} threads", seconds[_USUAL], "s"),
-        *(Figure(shape.name, ratios(seconds[shape], seconds[_USUAL]), "x", at_most=11) for shape in _LARGER),
+        Figure(f"{rig.plan.usual_size:,} turns in {THREADS} threads, encoder = false", seconds[_USUAL], "s"),
+        *(Figure(shape.name, ratios(seconds[shape], seconds[_USUAL]), "x", at_most=11) for shape in larger),
     ]

@@ -25,13 +25,13 @@ _SETTLE_SECONDS = 0.1
 
 async def measure(rig: Rig) -> list[Figure]:
     stream = Stream(rig.script, THREADS)
-    warm_up, backlog = stream.take(20), stream.take(rig.plan.backlog)
+    warm_up, backlog = stream.take(20), stream.take(rig.plan.long_backlog)
     slow = [Line(_thread(near=True), "slow", "user", "fix the login crash")]
     elsewhere = [
         Line(_thread(near=False, prefix=f"t{n}"), f"far-{n}", "user", f"fix crash {n}") for n in range(300)
     ]
     gated = {"TURNOUT_CLARIFIER": "gate", "TURNOUT_NORMALIZER_TIMEOUT": 5}
-    many = f"{rig.plan.backlog:,} turns"
+    many = f"{rig.plan.long_backlog:,} turns"
     # What is ahead, the stop's text, the model's seconds for a call, settings, and the target in ms.
     cases: list[tuple[str, Sequence[Line], str, float | None, dict[str, object], float]] = [
         ("a slow rewrite and clarifier", slow, "stop", 2.9, gated, 580),

@@ -13,11 +13,11 @@ from turnout.engine.pipeline import Pipeline
 from turnout.formats.state import ThreadState, decode_thread_state, encode_state
 from turnout.formats.turns import read_turn
 from turnout.formats.verdicts import encode_verdict, verdict_headers
-from turnout.settings import Settings
+from turnout.settings import load_settings
 
 
 def main() -> None:
-    pipeline = Pipeline(Settings(prolog="required"))
+    pipeline = Pipeline(load_settings())
 
     def decide(value: bytes, key: bytes, timestamp: int, _: object, state: State) -> Verdict | None:
         place = message_context()
