@@ -3,6 +3,7 @@
 from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from string import ascii_lowercase, ascii_uppercase, punctuation
 
 from aiokafka import ConsumerRecord
 
@@ -11,15 +12,19 @@ from turnout.domain.turn import Turn
 from turnout.engine.pipeline import Pipeline
 from turnout.errors import BadTurn
 from turnout.kafka.worker.records import record_size, turn_of
+from turnout.reading.grammar.vocabulary import Vocabulary
 
-_MAX_RECORD_BYTES = 16 * 2**10
 _RECORD_OVERHEAD = 400
+_MAX_COST = 16 * 2**10 + _RECORD_OVERHEAD
 _SHORT_CHARS = 80
 _LONG_EVERY = 16
+_WORDS = bytes.maketrans(
+    (ascii_uppercase + punctuation).encode(), ascii_lowercase.encode() + b" " * len(punctuation)
+)
 
 
 class Lookahead:
-    """Looks at the newest records first, and favours short turns, since most stop orders are short."""
+    """Looks at the newest records first: those with a word of halting, then mostly short ones."""
 
     def __init__(self, pipeline: Pipeline, max_bytes: int, on_stop: Callable[[Turn, int], None]) -> None:
         self.reached = 0
@@ -28,6 +33,8 @@ class Lookahead:
         self._pipeline = pipeline
         self._max_bytes = max_bytes
         self._on_stop = on_stop
+        self._halt_words = _halt_words(pipeline.rules.vocabulary)
+        self._likely: deque[ConsumerRecord] = deque()
         self._unread: deque[ConsumerRecord] = deque()
         self._long: list[ConsumerRecord] = []
         self._checks = 0
@@ -36,16 +43,22 @@ class Lookahead:
     def add(self, records: Iterable[ConsumerRecord]) -> None:
         """Past `max_bytes` the oldest are dropped: the worker comes to those first."""
         for record in records:
-            if record.value and record.offset >= self.reached and record_size(record) <= _MAX_RECORD_BYTES:
-                self._unread.append(record)
-                self._bytes += _cost(record)
+            if record.value and record.offset >= self.reached and (cost := _cost(record)) <= _MAX_COST:
+                is_plain = self._halt_words.isdisjoint(record.value.translate(_WORDS).split())
+                (self._unread if is_plain else self._likely).append(record)
+                self._bytes += cost
         while self._bytes > self._max_bytes:
-            self._bytes -= _cost(self._long.pop(0) if self._long else self._unread.popleft())
+            self._bytes -= _cost(
+                self._long.pop(0) if self._long else (self._unread or self._likely).popleft()
+            )
 
     def check_next(self) -> bool:
         """Look at one record. False if none is left."""
         self._checks += 1
-        queue = (self._unread or self._long) if self._checks % _LONG_EVERY else (self._long or self._unread)
+        if self._checks % _LONG_EVERY:
+            queue = self._likely or self._unread or self._long
+        else:
+            queue = self._long or self._likely or self._unread
         if not queue:
             return False
         record = queue.pop()
@@ -70,6 +83,12 @@ class Lookahead:
 
     def _is_repeat(self, turn: Turn) -> bool:
         return turn.thread_id is not None and self.threads.get(turn.thread_id, NEW_THREAD).has_seen(turn)
+
+
+def _halt_words(vocabulary: Vocabulary) -> frozenset[bytes]:
+    """They are looked for in a record's raw bytes, and decide only the order of looking."""
+    entries = (entry for entry in vocabulary.entries.values() if entry.word_class in ("halt", "wait"))
+    return frozenset(spelling.encode() for entry in entries for spelling in entry.spellings)
 
 
 def _cost(record: ConsumerRecord) -> int:

@@ -28,7 +28,7 @@ _MAX_OFFSETS = 50_000  # how far back from a partition's end a new owner starts
 _POLL_RECORDS = 2_000
 _PAUSE_SECONDS = 0.02  # lets a worker that is keeping up take a record first, so that it is parsed once
 _SLICE_SECONDS = 0.004
-_CPU_SHARE, _BURST_SECONDS = 0.1, 0.25  # what looking ahead may take from a worker that is short of CPU
+_CPU_SHARE, _BURST_SECONDS = 0.03, 0.1  # what looking ahead may take from a worker that is short of CPU
 _MIN_BACKOFF, _MAX_BACKOFF = 1, 30
 
 

@@ -34,6 +34,7 @@ from turnout.settings import Settings
 log = structlog.get_logger()
 
 _MIN_BACKOFF, _MAX_BACKOFF = 0.2, 5.0
+_GC_OBJECTS = 50_000  # verdicts wait for their transaction, and the default would scan them again and again
 
 
 class Worker:
@@ -107,6 +108,7 @@ class Worker:
             logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
         asyncio.get_running_loop().set_exception_handler(_log_task_error)
         gc.freeze()  # the libraries and the rules need never be scanned again
+        gc.set_threshold(_GC_OBJECTS)
         pipeline = self._pipeline
         log.info("Starting.", brokers=self._settings.bootstrap_servers, model=pipeline.claude is not None)
         if not pipeline.has_prolog:
