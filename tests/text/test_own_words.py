@@ -44,12 +44,13 @@ PROSE = [
     "/settings page is blank",
     "/tmp is full",
     "别部署了",
+    "rename it\nFrom: total\nTo: sum",
     "می\u200cخواهم",
     "Thanks,\nStop The Deploy",
 ]
 
 
-@pytest.mark.parametrize("text", CODE + PROSE)
+@pytest.mark.parametrize("text", [*CODE, *PROSE, "fix it\n--\nStop that first"])
 def test_a_persons_words_and_code_stay_as_they_are(text):
     assert own_words(text) == own_words(text, NAMES) == OwnWords(text)
 
@@ -78,6 +79,9 @@ def test_a_persons_words_and_code_stay_as_they_are(text):
         "<mx-reply><blockquote>Deploy?</blockquote></mx-reply>stop",
         '<div dir="ltr">stop</div><div class="gmail_attr">On Tue, Bot wrote:<br></div>'
         '<blockquote class="gmail_quote">Deploy?</blockquote>',
+        *("@Sam Lee stop", "```stop```", "[Replying to Bot: deploy?] stop", "stop\n\n— Dana"),
+        *("Bot wrote:\n> Deploy?\nstop", "stop\n\nFrom: Bot\nDate: Tue\nTo: me\n\nDeploy it."),
+        "<attachments>\n<attachment>a.py</attachment>\n</attachments>\nstop",
         "<@U1> &gt; Deploy?\nstop",
         "On Tue, 3 Mar 2026 at 10:00, Bot <\nbot@example.com> wrote:\n> Deploy?\n\nstop",
         "stop\n\nAm 03.03.2026 um 10:00 schrieb Bot:\nDeploy it.",
@@ -168,6 +172,8 @@ def test_commands_and_addressees(text, read):
 
 def test_with_no_names_a_mention_is_the_agents():
     assert own_words("@Claude Revert that") == OwnWords("Revert that", to_agent=True)
+    assert own_words("ok @bot stop") == OwnWords("ok stop", to_agent=True)
+    assert own_words("stop <@U1> please") == OwnWords("stop please", to_agent=True)
 
 
 def test_a_message_is_addressed_to_those_at_its_ends():

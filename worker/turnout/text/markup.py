@@ -26,7 +26,8 @@ _ALIASES = {
     "minus1": "👎",
 }
 _EMOJI = re.compile(
-    r"(?<![A-Za-z0-9:])(?>(?::[a-z0-9_+-]{1,50}:){1,50})(?![A-Za-z0-9])|<a?(:\w{1,50}:)\d{1,25}>", re.ASCII
+    r"(?:(?<![A-Za-z0-9:])|(?=:[+-]1:))(?>(?::[\w+-]{1,50}:){1,50})(?![A-Za-z0-9])|<a?(:\w{1,50}:)\d{1,25}>",
+    re.ASCII,
 )
 _SKIN_TONE = re.compile(r"^skin-tone-\d$|_tone\d$|_(?:medium[_-])?(?:light|medium|dark)_skin_tone$")
 _REMOVED = re.compile(
@@ -50,7 +51,7 @@ _EMPHASIS = re.compile(
     r"|(?!__\w+__)(_{1,3})(?![\s_])((?:[^_\n]|(?<=[^\W_])_(?=[^\W_])){1,300})(?<!\s)\5|\|\|(?!\s)([^|\n]+)\|\|)"
     r"(?=[.,:;!?)\"'”]{0,5}(?:\s|\Z))"
 )
-_WHOLE = re.compile(r"(\*{1,3}|_{1,3})(?![\s*_])((?:(?!\1).)+)(?<!\s)\1|`([^\W\d_]+[.!]*)`", re.S)
+_WHOLE = re.compile(r"(\*{1,3}|_{1,3})(?![\s*_])((?:(?!\1).)+)(?<!\s)\1|`+([^\W\d_]+[.!]*)`+", re.S)
 _MARKED = re.compile(r"[<&*_~:|]|\]\(")
 
 
@@ -92,7 +93,7 @@ def _emoji(found: re.Match[str]) -> str:
 
 
 def _character(name: str) -> str:
-    for spelling in (name, name.replace("-", "_")):
+    for spelling in (name, name.lower().replace("-", "_")):
         character = _ALIASES.get(spelling) or emoji.emojize(f":{spelling}:", language="alias")
         if not character.startswith(":"):
             return character

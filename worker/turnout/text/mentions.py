@@ -19,10 +19,11 @@ _OPENING_WORD = (
     r"fix|add|run|make|use|update|check|shall|should|done|here|your|all)\b)"
 )
 _BOT_NAME = (
-    rf"[A-Z]\w{{0,30}}(?: {_OPENING_WORD}[A-Z]\w{{0,30}})?? (?:Bot|Agent|Assistant|Copilot|AI|Helper)|"
+    rf"[A-Z]\w{{0,30}}(?: {_OPENING_WORD}[A-Z]\w{{0,30}})?? (?:Bot|Agent|Assistant|Copilot|AI|Helper|Coder)|"
     r"\w{1,30} bot|Claude Code"
 )
 _FULL_NAME = rf"[A-Z][^\W\d_]{{1,30}} {_OPENING_WORD}[A-Z][^\W\d_A-Z]{{1,30}}"
+_NO_OBJECT = r"(?=,? (?:stop|cancel|abort|halt|hold on|yes|no$|thanks|c(?:an|ould) you)\b)"
 # Decorators, annotations, CSS rules, and the context that an IDE attaches with "@".
 _NOT_A_NAME = (
     r"(?!(?:dataclass|property|staticmethod|classmethod|abstractmethod|override|Override|Deprecated|deprecated|Test|"
@@ -31,6 +32,7 @@ _NOT_A_NAME = (
 )
 _END_OF_NAME = r"(?![\w/\\(@=-]|['’]s\b|[.:][\w/\\])"
 _GREETING = re.compile(r"(?:hey|hi|hello|yo|dear|hola|hallo|bonjour|привет)[ ,]{1,3}", re.I)
+_INTERJECTION = re.compile(r"(?:ok(?:ay)?|please|pls|no|yes|wait|thanks|so|oh)[ ,]{1,3}(?=[<@])", re.I)
 _AFTER_MENTION = re.compile(r"(?:[,:;，：、]|[!.](?=\s)| [-–—](?= .{0,500}\Z))?(?: (?:and|&) (?=[<@]))?\s*")
 _IS_SUBJECT = re.compile(r" (?:said|says|wants|asked|thinks|told|wrote|reported|suggested|mentioned)\b")
 _IS_PERSON_MEANT = re.compile(r"\b(?:to|with|for|from|by|ask|ping|tell|notify|assign|invite|add) \Z", re.I)
@@ -41,7 +43,7 @@ _IS_OBJECT = re.compile(
     re.I,
 )
 _COPIED = re.compile(r"(?<!\S)/?cc:? \Z", re.I)
-_CLOSING = re.compile(r"[ .!?]{0,6}\Z")
+_CLOSING = re.compile(r"(?:,? (?:please|pls|now|thanks))?[ .!?]{0,6}\Z", re.I)
 _MAX_MENTIONS = 20
 _REACH = 200
 
@@ -84,13 +86,13 @@ def _patterns(agent_names: tuple[str, ...] | None) -> tuple[re.Pattern[str], re.
     )
     spellings = ("[ _-]?".join(map(re.escape, re.split("[ _-]", name))) for name in names if name)
     agent = f"(?i:{'|'.join(spellings) or '(?!)'})"
-    # The agent's name is not guessed from capitals: "@Claude Revert that" must keep its verb.
-    full_name = "" if agent_names is None else f"{_FULL_NAME}|"
+    # Capitals alone do not make it the agent's name: "@Claude Revert that" must keep its verb.
+    full_name = _FULL_NAME + (_NO_OBJECT if agent_names is None else "")
     mention = (
         r"<(?:@[!&]?|!subteam\^|!(?=here|channel|everyone)|users/)(?P<id>[\w.-]{1,64}(?:\|[^<>\n]{0,80})?)>"
         r"|<at(?: [^<>]{0,100})?>(?P<teams>[^<>]{1,80})</at>"
         r"|@\*\*(?P<zulip>[^*\n]{1,80})\*\*|\[~(?P<jira>[\w:.-]{1,80})\]"
-        rf"|(?<![A-Za-z0-9_@/.\\`'\"=-])(?:@(?P<handle>{agent}|{_BOT_NAME}|{full_name}"
+        rf"|(?<![A-Za-z0-9_@/.\\`'\"=-])(?:@(?P<handle>{agent}|{_BOT_NAME}|{full_name}|"
         rf"{_NOT_A_NAME}(?:[A-Za-z][A-Za-z0-9_-]{{0,63}}|[^\W\d]\w{{0,30}}))|(?P<bare>{agent}))"
         rf"(?:\[bot\]|(?<=[A-Za-z0-9])(?=[\u3040-\u9fff])|{_END_OF_NAME})"
     )
@@ -108,7 +110,8 @@ def _is_agent(name: str, agent: re.Pattern[str]) -> bool:
 def _leading(text: str, mention: re.Pattern[str]) -> tuple[list[str], str]:
     greeting = _GREETING.match(text)
     names: list[str] = []
-    position = greeting.end() if greeting else 0
+    interjection = _INTERJECTION.match(text)
+    position = opening.end() if (opening := greeting or interjection) else 0
     while len(names) < _MAX_MENTIONS and (found := mention.match(text, position)):
         if _IS_SUBJECT.match(text, found.end()) or _is_decorator(found):
             break
@@ -117,7 +120,10 @@ def _leading(text: str, mention: re.Pattern[str]) -> tuple[list[str], str]:
         position = gap.end() if gap else found.end()
     if not names:
         return [], text
-    return names, text[position:] or (greeting[0].rstrip(" ,") if greeting else "")
+    rest = text[position:]
+    if opening and (interjection or not rest):
+        rest = opening[0] + rest if rest.strip(".!?") else opening[0].rstrip(" ,") + rest
+    return names, rest
 
 
 def _without_inner(text: str, mention: re.Pattern[str], agent: re.Pattern[str]) -> str:
@@ -165,5 +171,8 @@ def _trailing(
         if found["handle"] and not certain and near[-1:].isalpha():
             break
         names.insert(0, name)
-        head, closing = before.rstrip().removesuffix(","), closing or rest.strip()
+        head, closing = (
+            before.rstrip().removesuffix(","),
+            closing or (rest if rest.strip(" .!?") else rest.strip()),
+        )
     return names, head + closing if names else text

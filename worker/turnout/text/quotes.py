@@ -32,7 +32,8 @@ _MAIL_MARK = re.compile(
     r"|[#> -]{0,10}(?:please )?(?:type your )?reply above this line.{0,20}) *$"
     r"|^(?:[_-]{5,80}\n{1,2})?\*{0,2}(?:from|von|de|da|van|от|发件人|寄件者|"
     r"差出人|보낸 사람) ?[:：].{1,200}\n"
-    r"(?:.{1,200}\n){0,3}?\*{0,2}(?:sent|subject|gesendet|betreff|envoyé|objet|"
+    r"(?:.{1,200}\n){0,3}?\*{0,2}(?:date:.{1,80}\nto|sent|subject|"
+    r"gesendet|betreff|envoyé|objet|"
     r"enviad[oa](?: el| em)?|asunto|assunto|"
     r"inviato|oggetto|verzonden|onderwerp|отправлено|тема|发送时间|主题|主旨|"
     r"送信日時|件名|보낸 날짜|제목) ?[:：]",
@@ -42,12 +43,14 @@ _ATTRIBUTION = re.compile(
     r"^(?:(?:On|Le|El|Em|No dia|Il) .{1,200}?(?:\n.{0,100}?)?\b(?:wrote|a écrit|escribió|escreveu|ha scritto)"
     r"|(?:Am|Op) .{1,100}? (?:schrieb|schreef) .{1,150}"
     r"|.{1,200}(?:写道|寫道|님이 작성|(?:писал|написал)(?:а|\(а\))?|пишет)"
+    r"|.{1,60} (?:wrote|said|writes)(?=: *\n{1,2}>)"
     r"|.{0,10}\d.{1,150}<[^<>\s@]{1,64}@[^<>\s]{1,100}>) ?[:：] *(?:\n+|\Z)(?P<quoted>(?=>))?",
     re.M,
 )
 _DATED = re.compile(r"\d|@|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)")
 _SIGNATURE = re.compile(
-    r"\n(?:-- (?:\n.{0,200}){1,12}|--\n(?-i:[^\W\da-z_]).{0,60}(?:\n.{0,100}){0,5}"
+    r"\n(?:-- (?:\n.{0,200}){1,12}|(?P<dashes>--\n|[—–] ?(?=\w+(?: \w+)?\Z))"
+    r"(?-i:[^\W\da-z_]).{0,60}(?:\n.{0,100}){0,5}|\*?sent using\*? <@[^<>]{1,80}>"
     r"|(?:sent from (?:my|outlook|mail|yahoo)|get outlook for|sent (?:via|with|using) (?-i:[A-Z])|"
     r"von meinem .{1,20} gesendet|"
     r"envoyé de(?:puis)? mon|enviado (?:desde mi|do meu)|inviato da|"
@@ -78,7 +81,9 @@ def without_quotes(text: str) -> str:
 
 def _without_signature(text: str) -> str:
     found = _SIGNATURE.search("\n" + text, max(0, len(text) - _SIGNATURE_REACH))
-    if not found or "```" in found[0] or (found["name"] and _ORDER.search(found[0])):
+    if not found or "```" in found[0]:
+        return text
+    if (found["name"] or found["dashes"]) and _ORDER.search(found[0]):
         return text
     # "Thanks," over a name may be the whole message.
     if found["name"] and found.start() == 0:

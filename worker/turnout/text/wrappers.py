@@ -11,7 +11,8 @@ _INJECTED = re.compile(
     r"system(?:reminder|message|notification|instructions?)?|ide\w+|environment(?:context|details|info)|"
     r"user(?:instructions|info|rules|promptsubmithook|shellcommand|action)|additional(?:data|context|"
     r"metadata)|"
-    r"attached(?:files|folders)|localcommand\w+|commandmessage|bash(?:input|stdout|stderr)|"
+    r"attached(?:files|folders)|attachments|"
+    r"localcommand\w+|commandmessage|bash(?:input|stdout|stderr)|"
     r"(?:task|bash|agent|subagent)notification|teammatemessage|tool(?:result|output|useerror)|"
     r"functionresults|"
     r"turnaborted|\w*hook(?:feedback|output|result|prompt)?|editorcontext|reminderinstructions|workspaceinfo|"
@@ -21,6 +22,7 @@ _INJECTED = re.compile(
 )
 # Tags round the person's words. A person may write them too, so they count only with no prose outside.
 _OWN = re.compile(r"user(?:query|request|message|prompt|input|feedback)?|task|feedback|answer|prompt|query")
+_REQUEST_TAG = re.compile(r"<(?:user_query|userRequest|user_message)>")
 _OPENER = re.compile(r"```|`[^`\n]{1,200}`|<(?P<tag>[A-Za-z][\w-]{0,40})(?:\s[^<>]{0,400})?>")
 # What Cline and Roo write round the person's tag.
 _FRAME = re.compile(
@@ -35,7 +37,7 @@ _IDE_REQUEST = re.compile(r"^#+ My request(?: for \w{1,20})?:", re.M)
 _PLACEHOLDER = re.compile(
     r"\[(?:(?:Pasted (?:text|content|image)|\.{3}Truncated text|Attach(?:ed|ment)(?: file| image)?:|Image:)"
     r"[^\[\]\n]{0,200}|Pasted ~?\d+ lines|(?:Image|File|Screenshot|Attachment)(?: #?\d+)?|"
-    r"Request interrupted by user[a-z ]{0,30})\](?!\()"
+    r"Request interrupted by user[a-z ]{0,30}|(?:Replying|In reply) to [^\[\]]{1,500})\](?!\()"
     r"|<image(?: name=[^<>]{0,80})?>\s{0,4}</image>| \(see below for (?:file|folder|site) content\)",
     re.I,
 )
@@ -94,6 +96,8 @@ def _without_tags(text: str) -> tuple[str, bool]:
             return f"/{named['commandname'].lstrip('/')} {named.get('commandargs', '')}", False
         if own and (not outside or _FRAME.match(outside)):
             return "\n".join(own), False
+        if _REQUEST_TAG.match(text):
+            return "\n".join([*own, outside]), False
     if not injected:
         return text, False
     return _NOTIFICATION_END.sub("", _cut(text, injected)), True
