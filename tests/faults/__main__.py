@@ -18,6 +18,7 @@ def main():
     add("--turns", type=int, default=Plan.turns, help="the least user turns to send (%(default)s)")
     add("--minutes", type=float, default=Plan.minutes, help="after which to end anyway, and check")
     add("--rate", type=int, default=Plan.rate, help="user turns a second (%(default)s)")
+    add("--brokers", type=int, choices=(1, 3), default=Plan.brokers, help="1 is cheaper, and never fails")
     add("--only", nargs="+", choices=ROUND, default=(), metavar="KIND", help="of: %(choices)s")
     add("--no-transactions", dest="transactions", action="store_false", help="show that the check can fail")
     add("--logs", type=Path, metavar="FOLDER", help="keep the workers' logs there")

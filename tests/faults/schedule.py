@@ -35,14 +35,16 @@ ROUND = {
         for reply, reason in _REFUSALS.items()
     },
 }
+_OF_BROKERS = {name for name in ROUND if name.endswith((*_ROLES, "brokers away"))}
 _OPPOSITE = {"join": "leave", "leave": "join"}
 
 
-def schedule(seed, only=None):
+def schedule(seed, only=None, brokers=3):
     """Names of faults, without end: round after round, each shuffled. `only` is a round of its own."""
     rng = random.Random(f"schedule {seed}")
+    usual = {name: times for name, (_, times) in ROUND.items() if brokers > 1 or name not in _OF_BROKERS}
     while True:
-        names = list(only or (name for name, (_, times) in ROUND.items() for _ in range(times)))
+        names = list(only or (name for name, times in usual.items() for _ in range(times)))
         rng.shuffle(names)
         for name in names:
             yield name

@@ -40,6 +40,7 @@ class Plan:
     turns: int = 0
     minutes: float = math.inf
     rate: int = 30
+    brokers: int = 3
     only: tuple[str, ...] = ()
     transactions: bool = True
     logs: Path | None = None
@@ -48,7 +49,7 @@ class Plan:
 def run(plan):
     report = Report(plan.seed)
     with ExitStack() as stack:
-        cluster = stack.enter_context(Cluster(properties=_BROKERS, java_options=_QUICK_START))
+        cluster = stack.enter_context(Cluster(plan.brokers, properties=_BROKERS, java_options=_QUICK_START))
         provider = stack.enter_context(MessagesApi(sometimes_slow, delay=0.05, keep_calls=False))
         deployment = Deployment(cluster.bootstrap_servers)
         fleet = Fleet(_members(plan, deployment, provider), report)
@@ -78,7 +79,7 @@ def _discard(member, logs):
 
 async def _perform(plan, deployment, harness):
     fleet, report = harness.fleet, harness.report
-    await create_topics(deployment)
+    await create_topics(deployment, plan.brokers)
     for member in fleet.members[:3]:
         member.start()
     async with asyncio.TaskGroup() as tasks:
@@ -109,7 +110,7 @@ async def _perform(plan, deployment, harness):
 
 
 async def _inject_all(plan, harness):
-    for number, name in enumerate(schedule(plan.seed, plan.only), 1):
+    for number, name in enumerate(schedule(plan.seed, plan.only, plan.brokers), 1):
         await harness.settle()
         if harness.report.faults.total() >= plan.faults and harness.load.user_turns >= plan.turns:
             return

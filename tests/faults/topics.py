@@ -15,13 +15,13 @@ _COMPACT_OFTEN = {"cleanup.policy": "compact", "segment.bytes": str(2**20)}
 _READ_SECONDS = 600
 
 
-async def create_topics(deployment):
+async def create_topics(deployment, replicas):
     topics = [
-        NewTopic(deployment.turns, PARTITIONS, 3),
-        NewTopic(deployment.state, PARTITIONS, 3, topic_configs=_COMPACT_OFTEN),
-        NewTopic(deployment.dispatch, OUTPUT_PARTITIONS, 3),
-        NewTopic(deployment.dead, OUTPUT_PARTITIONS, 3),
-        NewTopic(deployment.interrupts, 1, 3),
+        NewTopic(deployment.turns, PARTITIONS, replicas),
+        NewTopic(deployment.state, PARTITIONS, replicas, topic_configs=_COMPACT_OFTEN),
+        NewTopic(deployment.dispatch, OUTPUT_PARTITIONS, replicas),
+        NewTopic(deployment.dead, OUTPUT_PARTITIONS, replicas),
+        NewTopic(deployment.interrupts, 1, replicas),
     ]
     admin = AIOKafkaAdminClient(bootstrap_servers=deployment.servers)
     try:
