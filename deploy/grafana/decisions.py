@@ -20,6 +20,7 @@ def decisions() -> Dashboard:
             "In the time range": [_figures()],
             "Routes and work": [_routes(), _confidence()],
             "Corrections": corrections(),
+            "Route confidence, and a candidate in shadow": [_route_confidence()],
             "Evidence": [_rewrites(), _grammar()],
             "Clarifications and compound turns": [_clarifications(), _clauses()],
         },
@@ -123,6 +124,27 @@ def _confidence() -> list[Panel]:
             "guard",
             total("turnout_guards_total", by="guard"),
         ),
+    ]
+
+
+def _route_confidence() -> list[Panel]:
+    shadow = "turnout_shadow_verdicts_total"
+    return [
+        graph(
+            "Mean route confidence",
+            "By route: the estimated share of its verdicts that took the right route.",
+            {"{{route}}": mean("turnout_route_confidence", by="route")},
+            SHARE,
+            empty=_NO_TURNS,
+        ).max(1),
+        graph(
+            "Shadow disagreement",
+            "The share of turns for which shadow_scorer takes another route, or only another work type.",
+            {"{{differs}}": share(rate(shadow, 'differs!="none"', by="differs"), rate(shadow))},
+            SHARE,
+            stacked=True,
+            empty="No shadow scorer",
+        ).axis_soft_max(0.05),
     ]
 
 

@@ -135,3 +135,22 @@ def test_what_cannot_be_measured_is_refused(tmp_path, record, flags, code, messa
     result = turnout("eval", write(tmp_path / "turns.jsonl", [record]), *flags)
     assert (result.exit_code, result.stdout) == (code, "")
     assert message in result.stderr
+
+
+def test_it_gives_the_measures_by_language_and_what_the_model_adds(tmp_path):
+    label = {"act": "request", "work": ["fix"]}
+    turns = [
+        {"text": "fix the login crash", "label": label, "rewrite": "Fix the login crash."},
+        {"text": "исправь падение при входе", "label": label, "rewrite": "Fix the login crash."},
+        {"text": "zorp", "language": "tlh", "label": label},
+    ]
+    (file := tmp_path / "turns.jsonl").write_text("".join(json.dumps(turn) + "\n" for turn in turns))
+    found = json.loads(turnout("eval", file, "--json", "--recorded-rewrites").stdout)
+    assert {name: each["turns"] for name, each in found["by_language"].items()} == {
+        "en": 1,
+        "ru": 1,
+        "tlh": 1,
+    }
+    assert found["by_language"]["ru"]["right_route"] == 1
+    assert found["without_model"] == json.loads(turnout("eval", file, "--json").stdout)["measures"]
+    assert "What the model adds" in turnout("eval", file, "--recorded-rewrites").stdout

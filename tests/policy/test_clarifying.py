@@ -19,8 +19,13 @@ def chat():
 
 def test_the_question_quotes_the_turn_and_offers_two_readings(chat):
     (question,) = chat.asked.questions
-    assert question.startswith(f'About "{REQUEST}": should I fix something that is broken (1)? Or ')
-    assert "carry on" not in question
+    assert question.startswith(f'About "{REQUEST}": should I fix it (1), or ')
+    assert [option.act for option in chat.asked.options] == ["request", "request"]
+
+
+def test_an_options_label_picks_it(chat):
+    option = chat.asked.options[1]
+    assert reading(chat.user(option.label)) == option.work_type
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,12 @@ def test_a_gated_step_stays_listed():
     first, second = verdict(text, compound_dispatch=True, min_confidence=0).steps
     assert second.confidence < first.confidence
     apart = {"analysis": "spec"}
-    found = verdict(text, compound_dispatch=True, min_confidence=second.confidence + 0.05, workflows=apart)
+    found = verdict(
+        text,
+        compound_dispatch=True,
+        min_confidence=(first.confidence + second.confidence) / 2,
+        workflows=apart,
+    )
     assert [(step.route, bool(step.stages)) for step in found.steps] == [
         ("dispatch", True),
         ("clarify", False),

@@ -207,7 +207,9 @@ def test_a_halt_with_its_object_or_its_reason_is_still_a_stop(text, prolog):
 
 
 def test_a_stop_order_that_only_the_rewrite_understood_starts_nothing():
-    found = verdict("lopeta testien ajo", rewrite="Stop running the tests.", assessment=APPROVAL)
+    found = verdict(
+        "lopeta testien ajo", rewrite="Stop running the tests.", assessment=APPROVAL, encoder=False
+    )
     assert "restated_stop" in found.evidence.guards
     assert found.route in ("stop", "clarify")
 

@@ -85,8 +85,8 @@ def test_a_rewrite_settles_what_the_turn_alone_cannot():
     )
 
 
-def test_a_language_it_does_not_know_is_not_dispatched():
-    assert verdict("tafadhali angalia ukurasa wa malipo kwa makini").route != "dispatch"
+def test_a_language_that_the_scorer_does_not_know_leaves_it_unsure():
+    assert verdict("tafadhali angalia ukurasa wa malipo kwa makini", encoder=False).confidence < 0.4
 
 
 @pytest.mark.parametrize(
@@ -106,8 +106,9 @@ def test_reasons_give_the_reading_the_evidence_and_why_work_was_withheld():
     found = verdict("fix the login crash", min_confidence=1)
     assert (found.route, found.act, found.workflow, found.task) == ("clarify", "request", None, None)
     assert found.reasons[0] == f"Read as request/fix with confidence {found.confidence} (grammar tier)."
-    assert found.reasons[1] == 'Words that voted: "fix" for fix, "crash" for fix.'
-    assert found.reasons[2].startswith("Weighed most: ")
+    assert found.reasons[1] == 'It orders: "fix the login crash".'
+    assert found.reasons[2] == 'Words that voted: "fix" for fix, "crash" for fix.'
+    assert found.reasons[3].startswith("The scorer says request/fix")
     assert found.reasons[-1] == f"Withheld: {found.confidence} is under min_confidence 1."
     assert (found.evidence.decisive_hits, found.evidence.winning_hits) == (2, 2)
 

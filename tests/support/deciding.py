@@ -27,10 +27,21 @@ class Chat:
         self.thread = NEW_THREAD
         self.turns = 0
 
-    def user(self, text, *, rewrite=None, assessment=None, requester="u-1", overdue=False, **settings):
-        restated = OFF if rewrite is None else Rewrite(rewrite, "rewritten")
+    def user(
+        self,
+        text,
+        *,
+        rewrite=None,
+        opinion=None,
+        assessment=None,
+        requester="u-1",
+        overdue=False,
+        replaces=None,
+        **settings,
+    ):
+        restated = OFF if rewrite is None else Rewrite(rewrite, "rewritten", opinion=opinion)
         deciding = pipeline(**{**self.settings, **settings})
-        turn = self._turn(text, requester=requester)
+        turn = self._turn(text, requester=requester, replaces=replaces)
         decision = deciding.decide(turn, self.thread, restated, assessment, overdue=overdue)
         self.thread = decision.thread
         return decision.verdict
@@ -45,6 +56,13 @@ class Chat:
 
 def verdict(text, **given):
     return Chat().user(text, **given)
+
+
+def reply(text, to, **given):
+    """The verdict on what the user says after the agent has said `to`."""
+    chat = Chat()
+    chat.agent(to)
+    return chat.user(text, **given)
 
 
 def reading(found):

@@ -36,7 +36,7 @@ def _section(title, model):
 
 
 def _default(field):
-    return "" if field.default in (None, {}) else f"`{json.dumps(field.default)}`"
+    return "" if field.default in (None, {}) else f"`{json.dumps(field.default, default=dict)}`"
 
 
 def _meaning(field):

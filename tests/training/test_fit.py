@@ -5,9 +5,13 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import json_lines, turnout
-from tests.support.deciding import reading, verdict
+from tests.support.deciding import pipeline, reading, verdict
+from turnout.domain.thread import NEW_THREAD
+from turnout.domain.turn import Turn
 from turnout.engine.loading import SHIPPED_SCORER, load_scorer
 from turnout.errors import ConfigError
+from turnout.observability.metrics import Handled, Metrics
+from turnout.observability.progress import Progress
 
 THINGS = ["ledger", "mailer", "importer", "gateway", "tenant", "roster"]
 JARGON = {"act": "request", "work": ["performance"]}
@@ -140,3 +144,41 @@ def test_fitting_from_scratch_takes_three_requesters(tmp_path, people, exit_code
     done = turnout("fit", turns, "-o", tmp_path / "s.gz", "--from-scratch")
     assert done.exit_code == exit_code
     assert ("three requesters" in done.stderr) == bool(exit_code) != (tmp_path / "s.gz").exists()
+
+
+def test_it_gives_an_interval_for_the_gain(tuned):
+    low, high = tuned[1][0]["accuracy_change"]
+    assert 0 < low <= high <= 1
+
+
+def test_it_warns_when_stop_recall_falls(tmp_path):
+    texts = [
+        "whoa whoa",
+        "oh no wrong database",
+        "no no no",
+        "that's the wrong branch",
+        "don't do that",
+        "别弄了",
+    ]
+    turns = [
+        {"requester": f"u{person}", "text": f"{text} {thing}", "label": JARGON}
+        for person in range(3)
+        for text in texts
+        for thing in THINGS
+    ]
+    done = turnout(
+        "fit", write(tmp_path / "turns.jsonl", turns), "-o", tmp_path / "s.gz", "--folds", 2, encoder=False
+    )
+    assert "Warning: stop recall falls" in done.stderr
+
+
+def test_a_candidate_in_shadow_is_counted_and_changes_no_verdict(tuned):
+    live, shadowed = pipeline(), pipeline(shadow_scorer=str(tuned[0]))
+    turns = [Turn("zhuzh the scheduler"), Turn("stop")]
+    outcomes = [shadowed.step(turn, NEW_THREAD) for turn in turns]
+    assert [each.verdict for each in outcomes] == [live.step(turn, NEW_THREAD).verdict for turn in turns]
+    metrics = Metrics(shadowed, Progress(60))
+    metrics.committed([Handled(outcome=each) for each in outcomes], 0)
+    (counted,) = [family for family in metrics.collect() if family.name == "turnout_shadow_verdicts"]
+    by_difference = {sample.labels["differs"]: sample.value for sample in counted.samples}
+    assert (by_difference.pop("none"), sum(by_difference.values())) == (1, 1)

@@ -2,11 +2,20 @@
 
 import io
 import json
+import os
 from pathlib import Path
 
 from turnout.errors import ConfigError
 
 DATA = Path(__file__).parent / "data"
+
+
+def cache_dir() -> Path:
+    """The user's cache folder for Turnout, or `TURNOUT_CACHE_DIR`."""
+    import platformdirs
+
+    chosen = os.environ.get("TURNOUT_CACHE_DIR")
+    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("turnout")
 
 
 def shipped_folder(name: str) -> Path:

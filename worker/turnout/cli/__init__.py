@@ -40,6 +40,7 @@ _SECTIONS = {
     ("Tune it", "tuning"): {
         "eval": "Measure accuracy on labelled turns.",
         "fit": "Fit a scorer to labelled turns.",
+        "train": "Train the models that ship with Turnout.",
         "replay": "Decide recorded verdicts again, and show what changes.",
     },
     ("Look after it", "upkeep"): {

@@ -14,6 +14,7 @@ from turnout.domain.turn import Turn
 from turnout.engine.loading import SHIPPED_SCORER, load_grammar, load_rules, load_scorer, load_vocabulary
 from turnout.engine.pipeline import Pipeline, check_gate
 from turnout.errors import TurnoutError
+from turnout.evaluation.collisions import collisions
 from turnout.kafka.connection import check_connection
 from turnout.kafka.failures import RetryableError, describe, fatal_error
 from turnout.kafka.topics import check_topics
@@ -95,6 +96,8 @@ def _rules(settings: Settings) -> Finding:
         return Finding("rules", "fail", str(error))
     verdict = pipeline.decide(Turn(_SAMPLE_TURN), NEW_THREAD).verdict
     found = f'"{_SAMPLE_TURN}" gets {verdict.route}, with confidence {verdict.confidence:.2f}.'
+    if colliding := [f"{it.work_type}: {it.example!r} reads as {it.read_as}" for it in collisions(pipeline)]:
+        return Finding("rules", "warn", f"Examples collide; reword or drop them. {'; '.join(colliding)}.")
     if verdict.route == "dispatch" or settings.clarifier == "gate":
         return Finding("rules", "ok", found)
     return Finding("rules", "warn", f"{found} Check min_confidence, the scorer and the vocabulary.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
@@ -14,7 +13,7 @@ from turnout.text.clip import clip
 # `versions` may differ between two runs that decide alike, and `text` may be cut to fit a broker.
 _UNHASHED = ("trace_hash", "versions", "text_truncated")
 # Left out where they are empty, so that a verdict from before they were added keeps its hash.
-_ADDED = ("event_source",)
+_ADDED = ("event_source", "replaces", "options")
 
 
 def digest(value: object, length: int = 16) -> str:
@@ -31,9 +30,10 @@ def full_id(turn_id: str | None, event_source: str | None) -> str | None:
     return turn_id if event_source is None else f"{turn_id}@{digest(event_source)}"
 
 
-def trace_hash(record: Mapping[str, Any]) -> str:
+def trace_hash(verdict: object) -> str:
     """The hash of a verdict's JSON fields, whatever their order. It covers the text as it was read."""
-    hashed = {**record, "text": clip(record["text"])}
+    record: dict[str, Any] = orjson.loads(orjson.dumps(verdict))
+    record["text"] = clip(record["text"])
     for name in (*_UNHASHED, *(name for name in _ADDED if not record.get(name))):
-        hashed.pop(name, None)
-    return digest(orjson.loads(orjson.dumps(hashed)), 64)
+        record.pop(name, None)
+    return digest(record, 64)

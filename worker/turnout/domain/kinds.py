@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 Role = Literal["user", "assistant", "system", "tool"]
 Act = Literal["request", "question", "stop", "proceed", "remark", "unclear"]
 Route = Literal["dispatch", "answer", "clarify", "stop", "proceed", "note"]
-WorkType = Literal[
+WorkType = str
+"""A built-in work type, or one that a team has added."""
+BuiltInWorkType = Literal[
     "fix",
     "feature",
     "refactor",
@@ -52,7 +54,7 @@ Guard = Literal[
 ROLES: tuple[Role, ...] = get_args(Role)
 ACTS: tuple[Act, ...] = get_args(Act)
 ROUTES: tuple[Route, ...] = get_args(Route)
-WORK_TYPES: tuple[WorkType, ...] = get_args(WorkType)
+WORK_TYPES: tuple[WorkType, ...] = get_args(BuiltInWorkType)
 TARGETS: tuple[Target, ...] = get_args(Target)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -112,3 +114,14 @@ READINGS: tuple[Reading, ...] = (
     *(Reading("request", work_type) for work_type in WORK_TYPES),
     *(Reading(act) for act in ACTS if act != "request"),
 )
+
+Flag = Literal["stops", "withholds", "off_topic"]
+FLAGS: tuple[Flag, ...] = get_args(Flag)
+"""What may be true of a turn whatever its act: it wants the running work halted; it refuses or delays
+what was offered; it asks for something that is not software work."""
+
+
+def reading_named(name: str) -> Reading:
+    """The reading that `str` gives this name."""
+    act, _, work_type = name.partition("/")
+    return Reading(cast(Act, act), work_type or None)

@@ -32,6 +32,8 @@ class Turn:
     source: Source | None = None
     event_source: str | None = None
     """The `source` of the CloudEvent whose `id` is the turn's. An id is unique only within its source."""
+    replaces: str | None = None
+    """The id of the earlier turn that this one is an edit of."""
 
 
 Failure = Literal[

@@ -18,8 +18,9 @@ from turnout.domain.kinds import (
     Tier,
     WorkType,
 )
-from turnout.domain.thread import Clarification, ContextTurn, Exchange, Thread
-from turnout.domain.turn import Assessment, Source
+from turnout.domain.opinions import EncoderOpinion
+from turnout.domain.thread import Clarification, ContextTurn, Exchange, Offer, Option, Thread
+from turnout.domain.turn import Assessment, ModelOpinion, Source
 
 SCHEMA = "turnout.verdict.v1"
 
@@ -93,6 +94,12 @@ class Inputs:
     overdue: bool
     prolog: bool
     second_opinion: Mapping[str, float] | None = None
+    encoder: EncoderOpinion | None = None
+    model_opinion: ModelOpinion | None = None
+    offer: Offer | None = None
+    """Only where the context does not show what is on offer to this requester."""
+    addressees: tuple[str, ...] = ()
+    """Those other than the agent to whom the turn was addressed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +108,7 @@ class Versions:
     scorer: str
     prompt: str
     settings: str
+    encoder: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +153,10 @@ class Verdict:
     versions: Versions
     trace_hash: str
     event_source: str | None = None
+    replaces: str | None = None
+    route_confidence: float | None = None
+    """None only in a verdict from a release that did not give it."""
+    options: tuple[Option, ...] = ()
 
 
 def reading_of(verdict: Verdict) -> Reading:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from turnout.domain.thread import NEW_THREAD, Thread
 from turnout.domain.turn import OFF, SKIPPED, Assessment, Rewrite, Turn
 from turnout.domain.verdict import NeedsAssessment
-from turnout.engine.pipeline import Outcome, Pipeline, decided, undecided
+from turnout.engine.pipeline import Outcome, Pipeline, undecided
 from turnout.policy.redaction import without_text
 
 T = TypeVar("T")
@@ -151,7 +151,7 @@ class Sequencer:
             result = pipeline.decide(
                 turn, thread, rewrite, await self._assess(result, ticket), overdue=overdue
             )
-        return self._keep(decided(turn, result))
+        return self._keep(pipeline.outcome(turn, thread, result))
 
     async def _assess(self, need: NeedsAssessment, ticket: _Ticket) -> Assessment:
         if self._stop_cancels and ticket.queue.timeouts > ticket.timeouts:

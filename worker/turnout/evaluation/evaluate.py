@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from turnout.domain.turn import OFF, Rewrite
@@ -13,6 +13,7 @@ from turnout.domain.verdict import Verdict, Versions, reading_of
 from turnout.engine.pipeline import Pipeline
 from turnout.evaluation import measures
 from turnout.evaluation.labelled import Example
+from turnout.evaluation.languages import language_of
 from turnout.evaluation.measures import Bin, ClassScore, Confusion, CurvePoint, Measures, Row
 from turnout.models.ledger import Totals
 from turnout.policy.gate import gate_confidence
@@ -52,6 +53,9 @@ class Evaluation:
     worst_errors: list[Mistake]
     calibration: list[Bin]
     risk_coverage: list[CurvePoint]
+    by_language: dict[str, Measures]
+    without_model: Measures | None
+    """The same turns with no rewrites, where they had any."""
 
 
 def recorded_rewrites(pipeline: Pipeline, examples: Sequence[Example]) -> Iterator[Rewrite]:
@@ -76,16 +80,22 @@ async def ask_for_rewrites(
 
 
 def row_of(example: Example, verdict: Verdict, pipeline: Pipeline) -> Row:
-    # The guards have had their say in `act`, so only the gate stands between a request and its dispatch.
-    can_pass = verdict.act == "request"
+    confidence = gate_confidence(verdict, pipeline.rules.workflows) if verdict.act == "request" else None
+    # A request that was held though it is above min_confidence would be held at any threshold.
+    is_held_anyway = verdict.route != "dispatch" and (confidence or 0) >= pipeline.rules.min_confidence
     return Row(
         label_act=example.label.act,
         label_work=example.label.work_types,
         reading=reading_of(verdict),
         confidence=verdict.confidence,
-        gate_confidence=gate_confidence(verdict, pipeline.rules.workflows) if can_pass else None,
+        gate_confidence=None if is_held_anyway else confidence,
         dispatched=verdict.route == "dispatch",
         work_types=verdict.evidence.work_types,
+        route=verdict.route,
+        route_confidence=verdict.route_confidence or 0.0,
+        halts=verdict.interrupts,
+        label_halts=example.label.act == "stop" or example.label.flags.get("stops", False),
+        label_withholds=example.label.flags.get("withholds", False),
     )
 
 
@@ -96,7 +106,11 @@ def summarize(
     rewrites: RewriteSource,
     errors: int,
 ) -> Evaluation:
-    rows = [row_of(example, verdict, pipeline) for example, verdict in zip(examples, verdicts, strict=True)]
+    rows = [
+        replace(row_of(example, verdict, pipeline), language=language_of(example))
+        for example, verdict in zip(examples, verdicts, strict=True)
+    ]
+    alone = (row_of(each, pipeline.decide(each.turn, each.thread).verdict, pipeline) for each in examples)
     wrong = sorted(
         (at for at, row in enumerate(rows) if not row.is_right), key=lambda at: _harm(rows[at]), reverse=True
     )
@@ -115,6 +129,8 @@ def summarize(
         worst_errors=[_mistake(examples[at], verdicts[at], rows[at]) for at in wrong[:errors]],
         calibration=measures.calibration(rows),
         risk_coverage=measures.risk_coverage(rows),
+        by_language=measures.by_language(rows),
+        without_model=None if rewrites == "none" else measures.measure(list(alone)),
     )
 
 

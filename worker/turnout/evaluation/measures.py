@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
 
-from turnout.domain.kinds import READINGS, Act, Reading, WorkType
+from turnout.domain.kinds import READINGS, ROUTE_OF, Act, Reading, Route, WorkType
 
 BINS = 10
+_STARTS_WORK = ("dispatch", "proceed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,17 @@ class Row:
     """What the gate compares with its threshold; None where no threshold would dispatch the turn."""
     dispatched: bool
     work_types: tuple[WorkType, ...] = ()
+    route: Route = "clarify"
+    route_confidence: float = 0.0
+    halts: bool = False
+    """The route is `stop`, or the verdict interrupts."""
+    label_halts: bool = False
+    label_withholds: bool = False
+    language: str = ""
+
+    @property
+    def has_right_route(self) -> bool:
+        return self.route == ROUTE_OF[self.label_act]
 
     @property
     def is_right(self) -> bool:
@@ -53,6 +65,17 @@ class Measures:
     """Of the labelled work types, in dispatched requests that have several."""
     single_requests_split: float | None
     """Dispatched requests with one labelled work type in which several were found."""
+    right_route: float | None
+    asked_back: float | None
+    route_calibration_error: float | None
+    stop_recall: float | None
+    stops_that_start_work: int
+    """Stop orders that were dispatched without `interrupts`, or taken for a go-ahead."""
+    false_stops: float | None
+    """Of the turns that order no halt."""
+    false_consents: float | None
+    """Labelled refusals and delays that start work, and other remarks and stop orders that proceed."""
+    consents_heard: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +131,20 @@ def measure(rows: Sequence[Row]) -> Measures:
         single_requests_split=share(
             len(row.work_types) > 1 for row in dispatched if len(row.label_work) == 1
         ),
+        right_route=share(row.has_right_route for row in rows),
+        asked_back=share(row.route == "clarify" for row in rows),
+        route_calibration_error=_gap([(row.route_confidence, row.has_right_route) for row in rows]),
+        stop_recall=share(row.halts for row in rows if row.label_halts),
+        stops_that_start_work=sum(
+            row.route in _STARTS_WORK and not row.halts for row in rows if row.label_halts
+        ),
+        false_stops=share(row.halts for row in rows if not row.label_halts),
+        false_consents=share(
+            row.route in (_STARTS_WORK if row.label_withholds else ("proceed",))
+            for row in rows
+            if row.label_withholds or row.label_act in ("remark", "stop")
+        ),
+        consents_heard=share(row.route == "proceed" for row in rows if row.label_act == "proceed"),
     )
 
 
@@ -141,26 +178,36 @@ def precision_at(curve: Sequence[CurvePoint], coverage: float) -> float | None:
 
 
 def calibration(rows: Sequence[Row]) -> list[Bin]:
-    """The bins of confidence, of equal width, that hold any turn."""
-    bins: list[list[Row]] = [[] for _ in range(BINS)]
-    for row in rows:
-        bins[min(int(row.confidence * BINS), BINS - 1)].append(row)
-    return [
-        Bin(len(held), fmean(row.confidence for row in held), fmean(row.is_right for row in held))
-        for held in bins
-        if held
-    ]
+    return _bins([(row.confidence, row.is_right) for row in rows])
 
 
 def calibration_error(rows: Sequence[Row]) -> float | None:
-    gaps = (each.turns * abs(each.confidence - each.accuracy) for each in calibration(rows))
-    return sum(gaps) / len(rows) if rows else None
+    return _gap([(row.confidence, row.is_right) for row in rows])
+
+
+def _bins(claims: Sequence[tuple[float, bool]]) -> list[Bin]:
+    """The bins of confidence, of equal width, that hold any turn."""
+    bins: list[list[tuple[float, bool]]] = [[] for _ in range(BINS)]
+    for claim in claims:
+        bins[min(int(claim[0] * BINS), BINS - 1)].append(claim)
+    return [Bin(len(held), *map(fmean, zip(*held, strict=True))) for held in bins if held]
+
+
+def _gap(claims: Sequence[tuple[float, bool]]) -> float | None:
+    gaps = (each.turns * abs(each.confidence - each.accuracy) for each in _bins(claims))
+    return sum(gaps) / len(claims) if claims else None
+
+
+def by_language(rows: Sequence[Row]) -> dict[str, Measures]:
+    """The commonest first."""
+    languages = Counter(row.language for row in rows).most_common()
+    return {name: measure([row for row in rows if row.language == name]) for name, _ in languages}
 
 
 def by_class(rows: Sequence[Row]) -> list[ClassScore]:
     """A request's class is its main work type, though any of its labelled types is a right reading."""
     scores = []
-    for reading in READINGS:
+    for reading in dict.fromkeys([*READINGS, *(each for row in rows for each in (row.label, row.reading))]):
         labelled = [row.is_right for row in rows if row.label == reading]
         read = [row.is_right for row in rows if row.reading == reading]
         if labelled or read:

@@ -12,15 +12,16 @@ import orjson
 
 from turnout.domain.digest import trace_hash
 from turnout.domain.kinds import Route, WorkType
-from turnout.domain.thread import Thread
-from turnout.domain.turn import Rewrite, Turn
+from turnout.domain.thread import Offer, Participant, Thread
+from turnout.domain.turn import Turn
 from turnout.domain.verdict import SCHEMA, Verdict
 from turnout.engine.pipeline import Pipeline
 from turnout.errors import BadTurn
-from turnout.formats.verdicts import decode_verdict, require_text
+from turnout.formats.verdicts import decode_verdict, encode_verdict, require_text
 from turnout.text.clip import shorten
 
 _SHOWN_CHARS = 200
+_MODEL = ("rules", "scorer", "encoder")
 _COMPARED = [
     each.name for each in fields(Verdict) if each.name not in ("trace_hash", "versions", "text_truncated")
 ]
@@ -124,25 +125,34 @@ class Replayer:
             sent_at=verdict.sent_at,
             metadata=verdict.metadata,
             source=verdict.source,
+            replaces=verdict.replaces,
             event_source=verdict.event_source,
         )
-        thread = Thread(verdict.context, (), verdict.refers_to, inputs.open_clarification)
-        rewrite = Rewrite.recorded(verdict.normalized_text, verdict.normalization)
         pipeline = self._pipeline if inputs.prolog else self._without_grammar
-        return pipeline.decide(
-            turn,
-            thread,
-            rewrite,
-            inputs.assessment,
-            overdue=inputs.overdue,
-            second_opinion=inputs.second_opinion,
-        ).verdict
+        # Another processor may round the encoder's sums otherwise, so what it said then is what counts.
+        is_same_model = all(
+            getattr(verdict.versions, it) == getattr(pipeline.rules.versions, it) for it in _MODEL
+        )
+        opinion, details = inputs.second_opinion, inputs.encoder
+        recorded = (opinion, details) if is_same_model and opinion is not None and details else None
+        return pipeline.decide_like(turn, _thread_before(verdict), verdict, recorded)
 
     @cached_property
     def _without_grammar(self) -> Pipeline:
         return Pipeline(
             self._pipeline.settings.model_copy(update={"prolog": "off"}), rules=self._pipeline.rules
         )
+
+
+def _thread_before(verdict: Verdict) -> Thread:
+    """As much of it as the decision looked at."""
+    inputs = verdict.inputs
+    participants = [Participant(each) for each in inputs.addressees]
+    if verdict.requester and (inputs.offer or participants):
+        offer = inputs.offer or Offer(Thread(verdict.context).offer)
+        anothers, own = (offer.text, None) if offer.is_anothers else (None, offer.text)
+        participants += [Participant("", offer=anothers), Participant(verdict.requester, offer=own)]
+    return Thread(verdict.context, (), verdict.refers_to, inputs.open_clarification, (), tuple(participants))
 
 
 def _unaltered(record: Mapping[str, Any]) -> Verdict | None:
@@ -154,7 +164,7 @@ def _unaltered(record: Mapping[str, Any]) -> Verdict | None:
             return None
         raise
     # The decoded form has no `label` that a team added, and no 1.0 that another tool saved as 1.
-    return verdict if _fits_hash(record) or _fits_hash(orjson.loads(orjson.dumps(verdict))) else None
+    return verdict if _fits_hash(record) or _fits_hash(orjson.loads(encode_verdict(verdict))) else None
 
 
 def _fits_hash(record: Mapping[str, Any]) -> bool:
@@ -168,7 +178,7 @@ def _causes(recorded: Verdict, today: Verdict) -> tuple[str, ...]:
     """What is not as it was. The prompt is left out, since the recorded replies are reused."""
     causes = [
         name
-        for name in ("rules", "scorer", "settings")
+        for name in (*_MODEL, "settings")
         if getattr(recorded.versions, name) != getattr(today.versions, name)
     ]
     if recorded.inputs.prolog != today.inputs.prolog:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from turnout.evaluation.evaluate import Evaluation
+from turnout.evaluation.measures import Measures
 
 _CONFUSIONS = 10
 _THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -46,19 +47,59 @@ def headline(found: Evaluation) -> Table:
     gap = "-" if got.calibration_error is None else f"{got.calibration_error:.3f}"
     stops = f"{got.stop_orders_dispatched:,}"
     rows = [
-        ("accuracy", percent(got.accuracy), "right readings, before the gate"),
+        ("right route", percent(got.right_route), "turns whose route is the one for their act"),
+        ("asked back", percent(got.asked_back), "turns whose route is clarify"),
+        ("accuracy", percent(got.accuracy), "right act and work type, whether or not it asked back"),
         ("dispatch precision", percent(got.dispatch_precision), f"right, of {got.dispatched:,} dispatched"),
         ("coverage", percent(got.coverage), "dispatched, of the labelled requests"),
         ("precision at 60% coverage", percent(got.precision_at_60), "with the highest gate that reaches it"),
         ("precision at 80% coverage", percent(got.precision_at_80), "with the highest gate that reaches it"),
         ("questions dispatched", percent(got.questions_dispatched), "of the labelled questions"),
         ("stop orders dispatched", stops, f"of {got.stop_orders:,} labelled"),
+        (
+            "stop recall",
+            percent(got.stop_recall),
+            f"halted; {got.stops_that_start_work:,} started work instead",
+        ),
+        ("false stops", percent(got.false_stops), "halted, of the turns that order no halt"),
+        ("false consents", percent(got.false_consents), "went ahead, of refusals, remarks and stop orders"),
+        ("consents heard", percent(got.consents_heard), "went ahead, of the labelled go-aheads"),
         ("calibration error", gap, "gap between confidence and accuracy, over ten bins"),
         ("grammar hit rate", percent(found.grammar_hit_rate), "turns in which the grammar found a reading"),
         ("work types found", percent(got.work_types_found), "in dispatched requests that have several"),
         ("single requests split", percent(got.single_requests_split), "of dispatched requests that have one"),
     ]
     return Table("Measures", ("measure", ">value", "meaning"), rows)
+
+
+def languages(found: Evaluation) -> Table:
+    return _side_by_side("By language", "language", found.by_language if len(found.by_language) > 1 else {})
+
+
+def model_gain(found: Evaluation) -> Table:
+    both = {"no model": found.without_model, "rewrites": found.measures} if found.without_model else {}
+    return _side_by_side("What the model adds", "read with", both)
+
+
+def _side_by_side(title: str, name: str, groups: Mapping[str, Measures]) -> Table:
+    rows = [
+        (
+            group,
+            f"{got.turns:,}",
+            *map(percent, (got.right_route, got.asked_back, got.questions_dispatched, got.accuracy)),
+            f"{got.calibration_error or 0:.3f}",
+        )
+        for group, got in groups.items()
+    ]
+    columns = (
+        ">turns",
+        ">right route",
+        ">asked back",
+        ">questions dispatched",
+        ">accuracy",
+        ">calibration error",
+    )
+    return Table(title, (name, *columns), rows)
 
 
 def classes(found: Evaluation) -> Table:

@@ -13,10 +13,11 @@ import orjson
 
 from turnout.domain.kinds import READINGS
 from turnout.errors import ConfigError
-from turnout.reading.scorer import VARIANTS, Head, Layout, Scorer
+from turnout.reading.scorer import VARIANTS, Adapter, Head, Layout, Scorer
 
 FORMAT = "turnout.scorer.v1"
 _LITTLE_ENDIAN_INT16 = "<i2"
+_LITTLE_ENDIAN_FLOAT32 = "<f4"
 
 
 def encode_scorer(scorer: Scorer) -> bytes:
@@ -30,7 +31,15 @@ def encode_scorer(scorer: Scorer) -> bytes:
         for variant, head in scorer.heads.items()
     }
     readings = [str(reading) for reading in READINGS]
-    document = {"format": FORMAT, "readings": readings, "features": list(scorer.layout.names), "heads": heads}
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "readings": readings,
+        "features": list(scorer.layout.names),
+        "heads": heads,
+    }
+    if adapter := scorer.adapter:
+        weights = b64encode(adapter.weights.astype(_LITTLE_ENDIAN_FLOAT32).tobytes()).decode()
+        document["adapter"] = {"encoder": adapter.encoder, "readings": adapter.readings, "weights": weights}
     return gzip.compress(orjson.dumps(document), mtime=0)
 
 
@@ -42,9 +51,10 @@ def decode_scorer(data: bytes) -> Scorer:
             raise ConfigError(f"its format is not {FORMAT}. If a newer Turnout fitted it, upgrade this one.")
         names = [str(name) for name in document["features"]]
         heads = {variant: _head(document["heads"][variant], len(names)) for variant in VARIANTS}
+        adapter = _adapter(document["adapter"]) if "adapter" in document else None
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
         raise ConfigError("it is damaged, or not a scorer that `turnout fit` wrote.") from error
-    return Scorer(Layout(names), heads, sha256(plain).hexdigest()[:16])
+    return Scorer(Layout(names), heads, sha256(plain).hexdigest()[:16], adapter)
 
 
 def _head(stored: dict[str, Any], features: int) -> Head:
@@ -55,3 +65,11 @@ def _head(stored: dict[str, Any], features: int) -> Head:
     if head.inverse_temperature <= 0 or head.unknown_discount > 1:
         raise ValueError("calibration out of range")
     return head
+
+
+def _adapter(stored: dict[str, Any]) -> Adapter:
+    readings = tuple(map(str, stored["readings"]))
+    weights = np.frombuffer(b64decode(stored["weights"]), _LITTLE_ENDIAN_FLOAT32).reshape(-1, len(readings))
+    if not np.isfinite(weights).all():
+        raise ValueError("weights out of range")
+    return Adapter(str(stored["encoder"]), readings, weights)

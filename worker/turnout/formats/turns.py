@@ -67,6 +67,7 @@ def turn_from_mapping(
         sent_at=read_time(sent_at) if sent_at else from_milliseconds(timestamp_ms),
         metadata=read_metadata(fields.get("metadata")),
         source=source,
+        replaces=read_id("`replaces`", fields.get("replaces")),
         event_source=_event_source(defaults.get("event_source")) if event_id else None,
     )
 

@@ -22,11 +22,23 @@ MAX_TRACEPARENT_BYTES = 256
 
 def encode_verdict(verdict: Verdict, max_bytes: int | None = None) -> bytes:
     """JSON. If that is over `max_bytes`, `text` is cut to what was read, which the trace hash covers."""
-    encoded = orjson.dumps(verdict)
+    encoded = orjson.dumps(verdict if verdict.route_confidence is not None else _as_first_written(verdict))
     if max_bytes is None or len(encoded) <= max_bytes:
         return encoded
     text = clip(verdict.text)
     return encoded if text == verdict.text else orjson.dumps(replace(verdict, text=text, text_truncated=True))
+
+
+def _as_first_written(verdict: Verdict) -> dict[str, Any]:
+    """A verdict from before `route_confidence`, without the fields added since, so that its hash holds."""
+    record: dict[str, Any] = orjson.loads(orjson.dumps(verdict))
+    inputs = record["inputs"]
+    for name in ("encoder", "model_opinion", "offer", "addressees"):
+        del inputs[name]
+    for option in inputs["open_clarification"]["options"] if inputs["open_clarification"] else ():
+        del option["label"]
+    del record["route_confidence"], record["versions"]["encoder"]
+    return record
 
 
 def verdict_headers(verdict: Verdict, traceparent: bytes | None = None) -> list[tuple[str, bytes]]:

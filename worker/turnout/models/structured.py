@@ -44,7 +44,7 @@ def read_reading(fields: Mapping[str, Any], work_types: Iterable[str]) -> tuple[
     """An unknown word is None, and only a request has a work type."""
     act = _choice(fields.get("act"), ACTS)
     work_type = _choice(fields.get("work_type"), work_types) if act in ("request", None) else None
-    return cast(Act | None, "request" if work_type else act), cast(WorkType | None, work_type)
+    return cast(Act | None, "request" if work_type else act), work_type
 
 
 def printable(text: str) -> str:

@@ -20,7 +20,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from turnout.domain.kinds import GUARDS, RELATIONS, ROLES, ROUTES, TIERS, WORK_TYPES
 from turnout.domain.turn import FAILURES, REWRITE_STATUSES, Rewrite
 from turnout.domain.verdict import ClarificationStatus, Verdict
-from turnout.engine.pipeline import Outcome, Pipeline
+from turnout.engine.pipeline import Outcome, Pipeline, ShadowDifference
 from turnout.formats import dead_letters
 from turnout.models.client import CALL_OUTCOMES
 from turnout.models.ledger import PURPOSES
@@ -62,12 +62,13 @@ class Metrics:
         ProcessCollector(registry=self._registry)
         self.feedback = FeedbackMetrics(self._registry)
         count, by, histogram = self._counter, self._counters, self._histogram
+        work_types = dict.fromkeys([*WORK_TYPES, *pipeline.rules.workflows.of_work_type])
 
         self._turns = by("turns", "Turns read.", role=(*ROLES, "tombstone"))
         self._duplicates = count("duplicates", "Turns skipped because their thread had seen their id.")
         self._dead_letters = by("dead_letters", "Records that got no verdict.", reason=dead_letters.REASONS)
         self._verdicts = by(
-            "verdicts", "Verdicts.", route=ROUTES, work_type=(*WORK_TYPES, _NO_WORK), tier=TIERS
+            "verdicts", "Verdicts.", route=ROUTES, work_type=(*work_types, _NO_WORK), tier=TIERS
         )
         self._normalizations = by(
             "normalizations",
@@ -86,6 +87,12 @@ class Metrics:
         self._steps = by("steps", "Steps of compound turns.", route=ROUTES)
         self._confidence = _series(
             histogram("confidence", "Confidence of verdicts.", _TENTHS, "route"), ROUTES
+        )
+        self._route_confidence = _series(
+            histogram("route_confidence", "Confidence in their routes.", _TENTHS, "route"), ROUTES
+        )
+        self._shadow = by(
+            "shadow_verdicts", "The shadow scorer's verdicts.", differs=get_args(ShadowDifference)
         )
         self._clauses = histogram("clauses", "Clauses in a user turn.", (1, 2, 3, 4, 6, 8, 16))
         self._latency = histogram(
@@ -126,6 +133,8 @@ class Metrics:
                 self._turns[outcome.turn.role].inc()
                 if outcome.skipped == "duplicate":
                     self._duplicates.inc()
+                if outcome.shadow is not None:
+                    self._shadow[outcome.shadow].inc()
                 if outcome.verdict is not None:
                     self._count_verdict(outcome.verdict)
                     if entry.timestamp_ms > 0:
@@ -158,6 +167,7 @@ class Metrics:
         work_type = verdict.intent.work_type if verdict.intent else _NO_WORK
         self._verdicts[verdict.route, work_type, evidence.tier].inc()
         self._confidence[verdict.route].observe(verdict.confidence)
+        self._route_confidence[verdict.route].observe(verdict.route_confidence or 0)
         rewrite = Rewrite.recorded(verdict.normalized_text, verdict.normalization)
         self._normalizations[rewrite.status].inc()
         if rewrite.failure:

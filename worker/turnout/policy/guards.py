@@ -1,88 +1,132 @@
-"""Rules over the parse that no score, rewrite or model can overturn."""
+"""Rules that bar readings, which no score, rewrite or model can overturn."""
 
 from __future__ import annotations
 
-from itertools import takewhile
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
-from turnout.domain.kinds import READINGS, Guard, Reading, WorkType
+from turnout.domain.kinds import GUARDS, WORK_TYPES, Guard, Reading
+from turnout.domain.thread import Thread
+from turnout.policy import consent
+from turnout.policy.read_turn import ReadTurn
+from turnout.policy.rules import Rules
+from turnout.policy.stop import Halt
 from turnout.reading.grammar.clauses import (
     ASKING,
     HALTING,
     INTERJECTIONS,
     RULED_OUT,
-    Parse,
     TextParse,
     changes_the_product,
 )
-from turnout.reading.grammar.halting import is_plain_stop_order, is_stop_order
-from turnout.reading.grammar.lexer import Word
+from turnout.reading.grammar.lexer import PUNCTUATION_CLASSES, Word
 
-_ALL = frozenset(READINGS)
-_REQUESTS = frozenset(reading for reading in READINGS if reading.work_type)
-_STARTS_WORK = _REQUESTS | {Reading("proceed")}
-_FIX = Reading("request", "fix")
-_NOT_WORDS = frozenset({"end", "query", "line", "item", "comma", "colon", "symbol"})
+Cause = Guard | Literal["harness", "other_addressee", "command", "not_asked", "factual_answer"]
+"""Why a reading is barred. Consumers may rely on the set of guards, so these are published as the nearest."""
+_GUARD_OF: Mapping[str, Guard] = {
+    **{guard: guard for guard in GUARDS},
+    **dict.fromkeys(("harness", "other_addressee", "command"), "not_own_words"),
+    **dict.fromkeys(("not_asked", "factual_answer"), "refusal"),
+}
+
+Barred = frozenset[Reading]
+"""A request with no work type stands for every request."""
+
+_NOTHING: Barred = frozenset()
+_REQUESTS = frozenset({Reading("request")})
+_GO_AHEAD = frozenset({Reading("proceed")})
+_STARTS_WORK = _REQUESTS | _GO_AHEAD
 _BORROWED = frozenset({"quote", "pasted", "error"})
-_NO_STANCE = frozenset({"filler", "please", "so", "symbol", "social"})
 _NO_MATTER = HALTING | INTERJECTIONS | RULED_OUT
-_REPLY_WORDS = 12
 _FEW_CLAUSES = 2
+_OFF_TOPIC = 0.5
 _ERRAND_WORDS = 20
+_WANTS_NOTHING = frozenset({"only_forbidden", "refusal", "not_asked", "factual_answer"})
 
 
 class Limits(NamedTuple):
-    """The readings that the guards leave open, and the guards that closed the others."""
+    """What the guards have barred, or the one reading that they leave."""
 
-    allowed: frozenset[Reading] = _ALL
-    fired: tuple[Guard, ...] = ()
+    barred: Barred = _NOTHING
+    only: Reading | None = None
+    fired: tuple[Cause, ...] = ()
 
-    def bar(self, guard: Guard, readings: frozenset[Reading]) -> Limits:
-        return Limits(self.allowed - readings, (*self.fired, guard)) if readings else self
+    def allows(self, reading: Reading) -> bool:
+        if self.only:
+            return reading == self.only
+        return reading not in self.barred and (reading.act, None) not in self.barred
+
+    def bar(self, guard: Cause, readings: Barred) -> Limits:
+        return Limits(self.barred | readings, None, (*self.fired, guard)) if readings else self
+
+    @property
+    def guards(self) -> tuple[Guard, ...]:
+        return tuple([_GUARD_OF[cause] for cause in self.fired])
+
+    @property
+    def heir(self) -> Reading:
+        """The reading that gets the probability of those that are barred."""
+        return Reading("unclear" if _WANTS_NOTHING.isdisjoint(self.fired) else "remark")
 
 
-def apply_guards(parse: Parse, *, has_context: bool, must_answer: bool) -> Limits:
-    text = parse.raw
-    if is_blank(text):
-        return _only("blank", Reading("unclear"))
-    if is_stop_order(text):
-        return _only("stop_order", Reading("stop"))
+def settled_unread(read: ReadTurn, rules: Rules) -> Limits | None:
+    """The reading of a turn that its words do not decide: a harness's, another's, a command or a blank."""
+    own = read.own
+    if own.by_harness:
+        return _only("harness", Reading("remark"))
+    if own.addressees and not own.to_agent:
+        return _only("other_addressee", Reading("remark"))
+    if own.command and (meant := rules.slash_commands.get(own.command, Reading("remark"))):
+        return _only("command", meant)
+    if is_blank(read.parse.raw):
+        return _only(
+            "blank" if not any(map(str.isalnum, read.turn.text)) else "not_own_words", Reading("unclear")
+        )
+    return None
+
+
+def apply_guards(read: ReadTurn, thread: Thread, halt: Halt, rules: Rules, *, must_answer: bool) -> Limits:
+    if halt.kind == "only":
+        return _only("restated_stop" if halt.by_model else "stop_order", Reading("stop"))
     if must_answer:
         return _only("strict_question", Reading("question"))
-    limits = Limits().bar("only_forbidden", _only_forbidden(text)).bar("not_own_words", _not_own(text))
-    # The model knows more ways to say stop than the vocabulary does.
-    if parse.rewrite is not None and is_stop_order(parse.rewrite):
-        limits = limits.bar("restated_stop", _STARTS_WORK)
-    if _refuses(text):
-        limits = limits.bar("refusal", frozenset({Reading("proceed")}))
-    return limits.bar("off_topic", _REQUESTS) if _is_off_topic(text, has_context) else limits
+    limits, details = limits_of_text(read.parse.raw), read.opinions.details
+    if (details and details.off_topic >= _OFF_TOPIC) or _is_listed_errand(read.parse.raw):
+        return limits.bar("off_topic", _STARTS_WORK | {Reading("remark")})
+    if halt.kind != "beside_work" and consent.withholds_work(read):
+        return limits.bar("refusal", _STARTS_WORK)
+    if halt.kind != "none" or consent.withholds_go_ahead(read):
+        return limits.bar("refusal", _GO_AHEAD)
+    if consent.is_anothers_to_give(read, thread, anyone_consents=rules.anyone_consents):
+        return limits.bar("not_asked", _GO_AHEAD)
+    return limits.bar("factual_answer", _GO_AHEAD) if consent.answers_a_question_of_fact(read) else limits
+
+
+def limits_of_text(text: TextParse) -> Limits:
+    return Limits().bar("only_forbidden", _only_forbidden(text)).bar("not_own_words", _not_own(text))
 
 
 def is_blank(text: TextParse) -> bool:
     return not any(word.spelling for word in text.words) and text.is_all_own
 
 
-def needs_no_rewrite(text: TextParse) -> bool:
-    return is_blank(text) or is_plain_stop_order(text)
+def _only(guard: Cause, reading: Reading) -> Limits:
+    return Limits(_NOTHING, reading, (guard,))
 
 
-def _only(guard: Guard, reading: Reading) -> Limits:
-    return Limits(frozenset({reading}), (guard,))
-
-
-def _only_forbidden(text: TextParse) -> frozenset[Reading]:
+def _only_forbidden(text: TextParse) -> Barred:
     forbidding = [clause for clause in text.clauses if clause.mood in RULED_OUT]
     if not forbidding:
-        return frozenset()
+        return _NOTHING
     words = [word for clause in forbidding for word in text.words[clause.head : clause.end]]
     others = [clause for clause in text.clauses if clause.mood not in _NO_MATTER and clause.link != "because"]
     if not others and any(clause.mood == "withdrawn" for clause in forbidding):
         return _STARTS_WORK
     if not others:
-        return frozenset() if changes_the_product(words) else _REQUESTS
+        return _NOTHING if changes_the_product(words) else _REQUESTS
     wanted = [clause for clause in others if clause.mood in ASKING or clause.mood == "report"]
     if len(wanted) > _FEW_CLAUSES:
-        return frozenset()
+        return _NOTHING
     asked = {text.words[at].entry.work_type or "fix" for clause in wanted for at in clause.voters}
     named = {
         word.entry.work_type
@@ -92,29 +136,15 @@ def _only_forbidden(text: TextParse) -> frozenset[Reading]:
     return _requests_for(named - asked - ({"feature"} if wanted or len(others) > 1 else set()))
 
 
-def _refuses(text: TextParse) -> bool:
-    """Whether a short reply's last word on the matter is no: "yeah no", "absolutely not", "not ok"."""
-    if len(text.words) > _REPLY_WORDS:
-        return False
-    classes = [word.word_class for word in text.words if word.word_class not in _NO_STANCE]
-    agreed = max((at for at, each in enumerate(classes) if each in ("goahead", "okay")), default=None)
-    if agreed is None:
-        return bool(classes) and {*classes} <= {"no", "not", *_NOT_WORDS} and "no" in classes
-    after = {*classes[agreed + 1 :]} - {"end", "comma", "line", "wait"}
-    if after - {"query"} and after <= {"no", "not", "dont", "query"}:
-        return classes[-1] != "query"
-    leading = takewhile(lambda each: each not in _NOT_WORDS, reversed(classes[:agreed][-2:]))
-    return any(each in ("not", "dont") for each in leading)
-
-
-def _not_own(text: TextParse) -> frozenset[Reading]:
+def _not_own(text: TextParse) -> Barred:
     if not text.pasted_words and text.is_all_own:
-        return frozenset()
-    if all(word.word_class in _NOT_WORDS or word.word_class in _BORROWED for word in text.words):
+        return _NOTHING
+    if all(word.word_class in PUNCTUATION_CLASSES or word.word_class in _BORROWED for word in text.words):
         shows_fault = text.has("error") or _names_a_symptom(text.pasted_words)
-        return (_STARTS_WORK | {Reading("stop")}) - ({_FIX} if shows_fault else set())
+        requests = _requests_for(set(WORK_TYPES) - {"fix"}) if shows_fault else _REQUESTS
+        return requests | _GO_AHEAD | {Reading("stop")}
     if any(clause.mood in ASKING for clause in text.clauses):
-        return frozenset()
+        return _NOTHING
     ordered = {
         word.entry.work_type for word in text.pasted_words if word.entry.decisive and word.form == "base"
     }
@@ -129,20 +159,15 @@ def _names_a_symptom(words: list[Word]) -> bool:
     )
 
 
-def _requests_for(work_types: set[WorkType | None] | set[WorkType]) -> frozenset[Reading]:
-    return frozenset(Reading("request", work_type) for work_type in work_types)
+def _requests_for(work_types: Iterable[str | None]) -> Barred:
+    return frozenset(Reading("request", work_type) for work_type in work_types if work_type)
 
 
-def _is_off_topic(text: TextParse, has_context: bool) -> bool:
-    if len(text.words) > _ERRAND_WORDS:
-        return False
-    entries = [word.entry for word in text.words]
-    errand = any(text.words[clause.head].word_class == "errand" for clause in text.clauses)
-    if not errand and (has_context or not any(entry.topic == "everyday" for entry in entries)):
+def _is_listed_errand(text: TextParse) -> bool:
+    """By a team's own `cues.errand` and `topics.everyday`. None are shipped."""
+    entries = [word.entry for word in text.words] if len(text.words) <= _ERRAND_WORDS else []
+    if not any(entry.word_class == "errand" or entry.topic == "everyday" for entry in entries):
         return False
     return not any(
-        entry.topic in ("ui", "software")
-        or entry.target
-        or entry.word_class in ("path", "error", "pasted", "noun")
-        for entry in entries
+        entry.topic in ("ui", "software") or entry.target or entry.word_class == "path" for entry in entries
     )

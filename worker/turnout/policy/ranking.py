@@ -1,114 +1,124 @@
-"""Ranks a turn's readings: the scorer's probabilities, within what the guards allow."""
+"""Ranks a turn's readings: the readers' probabilities, within what the guards and settings allow."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import NamedTuple
 
-from turnout.domain.kinds import READINGS, WORK_TYPES, Guard, Reading
+from turnout.domain.kinds import READINGS, WORK_TYPES, Reading
 from turnout.domain.thread import ContextTurn
 from turnout.domain.verdict import Alternative
-from turnout.policy.gate import GATED_ACTS, pooled
-from turnout.policy.guards import Limits, apply_guards
+from turnout.policy.guards import Limits, limits_of_text
+from turnout.policy.read_turn import ReadTurn
 from turnout.policy.rules import Rules
 from turnout.policy.work_items import Outline, WorkItem, find_work_items, outline_of
-from turnout.reading.features import features
+from turnout.reading.blend import Chances, by_act, normalized, with_model
 from turnout.reading.grammar.clauses import Parse
-from turnout.reading.opinion import blend, is_unsure
-from turnout.reading.scorer import Score, variant_of
+from turnout.reading.opinions import scorer_opinions
 
-_ALTERNATIVES = 3
 _TERSE_WORDS = 20
 """In a longer turn, the first piece is too often only a preliminary: "read the notes, then ..."."""
-_WORK = len(WORK_TYPES)
+_BUILT_IN_REQUESTS = READINGS[: len(WORK_TYPES)]
+_WORTH_REPORTING = 0.05
+_OF_CONSENT = ("refusal", "not_asked", "factual_answer")
 
 
 class Ranking(NamedTuple):
     parse: Parse
-    best: Alternative
-    others: tuple[Alternative, ...]
-    pooled: float
-    """What the gate compares with `min_confidence`."""
-    allowed: frozenset[Reading]
-    guards: tuple[Guard, ...]
-    score: Score
+    chances: Chances
+    """The likeliest first."""
+    acts: dict[str, float]
+    limits: Limits
     outline: Outline
-    pieces: list[WorkItem]
+    work_items: list[WorkItem]
 
-    def passes(self, rules: Rules) -> bool:
-        if self.best.act == "unclear":
-            return False
-        return self.best.act not in GATED_ACTS or self.pooled >= rules.min_confidence
+    def best(self, act: str | None = None) -> Alternative:
+        """The likeliest reading, or the likeliest of one act."""
+        reading = next(each for each in self.chances if act in (None, each.act))
+        return self.alternative(reading)
+
+    def alternative(self, reading: Reading) -> Alternative:
+        return Alternative(*reading, round(min(self.chances.get(reading, 0.0), 1.0), 3))
 
 
-def rank(parse: Parse, context: Sequence[ContextTurn], rules: Rules, *, must_answer: bool = False) -> Ranking:
-    limits = apply_guards(parse, has_context=bool(context), must_answer=must_answer)
-    score = score_turn(parse, context, rules)
-    chances = score.probabilities
-    if parse.second_opinion and is_unsure(chances):
-        chances = blend(chances, parse.second_opinion)
+def rank(read: ReadTurn, limits: Limits, rules: Rules) -> Ranking:
+    parse, chances = read.parse, read.opinions.blended(rules.calibration)
+    if read.rewrite.opinion and read.rewrite.opinion.act:
+        chances = with_model(chances, read.rewrite.opinion, rules.opinion_reliability)
     if parse.earlier and parse.raw.has("likewise") and not any(vote.decisive for vote in parse.raw.votes):
-        chances = _like(chances, score_turn(Parse(parse.earlier, parse.prolog), (), rules).probabilities)
+        chances = _like(chances, _scored(Parse(parse.earlier, parse.prolog), (), rules))
+    return _ranked(parse, chances, limits, rules)
+
+
+def rank_text(parse: Parse, context: Sequence[ContextTurn], rules: Rules) -> Ranking:
+    """By the scorer alone, for text that is no turn of its own, such as a request with its answers."""
+    return _ranked(parse, _scored(parse, context, rules), limits_of_text(parse.raw), rules)
+
+
+def _scored(parse: Parse, context: Sequence[ContextTurn], rules: Rules) -> Chances:
+    return scorer_opinions(parse, context, rules.scorer).blended(rules.calibration)
+
+
+def _ranked(parse: Parse, chances: Chances, limits: Limits, rules: Rules) -> Ranking:
+    in_use = rules.workflows.of_work_type
+    if any(reading.work_type and reading.work_type not in in_use for reading in chances):
+        chances = _without_unused(chances, rules)
     if limits.fired:
-        chances = _within(chances, limits)
-    outline, pieces = outline_of(parse), []
-    if len(outline.clauses) > 1 and len(limits.allowed) > 1 and max(chances[:_WORK]) > max(chances[_WORK:]):
-        pieces = find_work_items(outline, chances[:_WORK], rules.scorer, parse.prolog)
-        if pieces:
-            chances = _led_by_one(chances, pieces, is_terse=len(parse.raw.words) <= _TERSE_WORDS)
-    order = sorted(range(len(READINGS)), key=chances.__getitem__, reverse=True)
+        chances, limits = _within(chances, limits)
+    acts, outline, items = by_act(chances), outline_of(parse), []
+    if len(outline.clauses) > 1 and not limits.only and acts["request"] == max(acts.values()):
+        whole = [chances.get(reading, 0.0) for reading in _BUILT_IN_REQUESTS]
+        is_built_in = max(whole) == max(chance for reading, chance in chances.items() if reading.work_type)
+        items = find_work_items(outline, whole, rules.scorer, parse.prolog) if is_built_in else []
+        if items:
+            chances = _led_by_one(chances, items, is_terse=len(parse.raw.words) <= _TERSE_WORDS)
+    order = sorted(chances, key=chances.__getitem__, reverse=True)
     if limits.fired:
-        order.sort(key=lambda at: READINGS[at] not in limits.allowed)
-    best, *others = [Alternative(*READINGS[at], round(chances[at], 3)) for at in order[: _ALTERNATIVES + 1]]
-    gate = pooled(best, others, rules.workflows)
-    return Ranking(parse, best, tuple(others), gate, limits.allowed, limits.fired, score, outline, pieces)
+        order.sort(key=lambda reading: not limits.allows(reading))
+    return Ranking(parse, {reading: chances[reading] for reading in order}, acts, limits, outline, items)
 
 
-def wants_second_opinion(parse: Parse, context: Sequence[ContextTurn], rules: Rules) -> bool:
-    limits = apply_guards(parse, has_context=bool(context), must_answer=False)
-    return len(limits.allowed) > 1 and is_unsure(score_turn(parse, context, rules).probabilities)
-
-
-def score_turn(parse: Parse, context: Sequence[ContextTurn], rules: Rules) -> Score:
-    variant = variant_of(prolog=parse.prolog, rewritten=parse.rewrite is not None)
-    return rules.scorer.score(features(parse, context), variant)
-
-
-def _like(own: list[float], earlier: list[float]) -> list[float]:
+def _like(own: Chances, earlier: Chances) -> Chances:
     """A turn such as "same for the footer" asks for whatever work the earlier turn asked for."""
-    leaning = 1 - own[READINGS.index(Reading("question"))]
-    inherited = [leaning * chance for chance in earlier[:_WORK]]
-    kept = 1 - sum(inherited)
-    return [kept * now + then for now, then in zip_longest(own, inherited, fillvalue=0.0)]
+    leaning = 1 - own[Reading("question")]
+    inherited = {reading: leaning * earlier[reading] for reading in _BUILT_IN_REQUESTS}
+    kept = 1 - sum(inherited.values())
+    return {reading: kept * chance + inherited.get(reading, 0.0) for reading, chance in own.items()}
 
 
-def _led_by_one(chances: list[float], pieces: list[WorkItem], *, is_terse: bool) -> list[float]:
-    """The pieces of a compound are not rivals: one leads, and gains what went to the others."""
-    places = [WORK_TYPES.index(piece.work_type) for piece in pieces]
-    main = places[0] if is_terse else max(places, key=chances.__getitem__)
-    leader, rivals = pieces[places.index(main)], set(places) - {main}
-    led = list(chances)
-    for at in rivals:
-        gained = chances[at] * leader.chance**2
+def _without_unused(chances: Chances, rules: Rules) -> Chances:
+    """A request of a type that is switched off is still a request, of the next likeliest type."""
+    requests = sum(chance for reading, chance in chances.items() if reading.work_type)
+    in_use = [Reading("request", work_type) for work_type in rules.workflows.of_work_type]
+    shares = normalized({reading: chances.get(reading, 0.0) + 1e-9 for reading in in_use})
+    others = {reading: chance for reading, chance in chances.items() if not reading.work_type}
+    return {reading: requests * share for reading, share in shares.items()} | others
+
+
+def _led_by_one(chances: Chances, items: list[WorkItem], *, is_terse: bool) -> Chances:
+    """The work items of a compound are not rivals: one leads, and gains what went to the others."""
+    readings = [Reading("request", item.work_type) for item in items]
+    main = readings[0] if is_terse else max(readings, key=chances.__getitem__)
+    leader, led = items[readings.index(main)], dict(chances)
+    for rival in dict.fromkeys(each for each in readings if each != main):
+        gained = chances[rival] * leader.chance**2
         led[main] += gained
-        led[at] -= gained
+        led[rival] -= gained
     return led
 
 
-def _within(probabilities: list[float], limits: Limits) -> list[float]:
-    """Give the probability of barred readings to those that remain.
+def _within(chances: Chances, limits: Limits) -> tuple[Chances, Limits]:
+    """Gives the probability of barred readings to those that remain.
 
-    Where a guard leaves one reading, the scorer's figure stands: a guard settles the route, not the truth.
+    Where a rule leaves one reading of the words, the readers' figure stands: it settles only the route.
     """
-    if "blank" in limits.fired:
-        return [float(reading in limits.allowed) for reading in READINGS]
-    if len(limits.allowed) == 1:
-        return probabilities
-    kept = [
-        chance * (reading in limits.allowed) for chance, reading in zip(probabilities, READINGS, strict=True)
-    ]
-    barred = 1 - sum(kept)
-    heir = Reading("remark" if {"only_forbidden", "refusal"} & {*limits.fired} else "unclear")
-    kept[READINGS.index(heir)] += max(barred, 0.0)
-    return kept
+    if limits.only:
+        is_of_words = limits.fired[0] in ("stop_order", "restated_stop", "strict_question")
+        return (chances if is_of_words else dict.fromkeys(chances, 0.0) | {limits.only: 1.0}), limits
+    kept = {reading: chance * limits.allows(reading) for reading, chance in chances.items()}
+    barred = max(1 - sum(kept.values()), 0.0)
+    kept[limits.heir] += barred
+    if barred < _WORTH_REPORTING:
+        # Most turns are no go-ahead anyway, and saying why they could not be one would mislead.
+        limits = limits._replace(fired=tuple(it for it in limits.fired if it not in _OF_CONSENT))
+    return kept, limits

@@ -7,8 +7,6 @@ from dataclasses import is_dataclass, replace
 from functools import cache
 from typing import Any, get_args, get_type_hints
 
-import orjson
-
 from turnout.domain.digest import trace_hash
 from turnout.domain.verdict import Verdict
 from turnout.policy.clarifying.questions import GENERAL
@@ -17,7 +15,7 @@ from turnout.policy.clarifying.questions import GENERAL
 _KEPT = frozenset(
     {"schema", "id", "thread_id", "turn_id", "requester", "repo", "sent_at", "metadata", "source"}
     | {"event_source", "refers_to", "normalization", "agent", "workflow", "stages", "after"}
-    | {"second_opinion", "versions"}
+    | {"second_opinion", "encoder", "versions", "replaces", "addressees", "work_type", "work_types"}
 )
 _REASONS = ("The reasons quote the turn, and verdict_text is false.",)
 _QUOTATION = re.compile(r'".*"', re.DOTALL)
@@ -28,8 +26,14 @@ def without_text(verdict: Verdict) -> Verdict:
     by_model = verdict.inputs.assessment.questions if verdict.inputs.assessment else ()
     questions = [GENERAL if by_model else _unquoted(question) for question in verdict.questions]
     bare: Verdict = _emptied(verdict)
-    bare = replace(bare, questions=tuple(dict.fromkeys(questions)), reasons=_REASONS, text_truncated=True)
-    return replace(bare, trace_hash=trace_hash(orjson.loads(orjson.dumps(bare))))
+    bare = replace(
+        bare,
+        questions=tuple(dict.fromkeys(questions)),
+        reasons=_REASONS,
+        text_truncated=True,
+        options=verdict.options,
+    )
+    return replace(bare, trace_hash=trace_hash(bare))
 
 
 def _unquoted(question: str) -> str:

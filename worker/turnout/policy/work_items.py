@@ -57,14 +57,14 @@ def outline_of(parse: Parse) -> Outline:
 
 
 def find_work_items(outline: Outline, whole: list[float], scorer: Scorer, prolog: bool) -> list[WorkItem]:
-    """`whole` is the turn's probability for each work type. A lone piece is no compound: none is given."""
+    """`whole` is the turn's probability for each work type. A lone item is no compound: none is given."""
     text = outline.text
     clauses = _working(text, _in_running_order(outline))[:MAX_WORK_ITEMS]
     kinds = {elect(votes_of(text.words, [clause])) for clause in clauses}
     if len(kinds) < 2:
         return []
     main = max(range(len(WORK_TYPES)), key=whole.__getitem__)
-    pieces: list[WorkItem] = []
+    items: list[WorkItem] = []
     for clause in clauses:
         chances = _chances(text, clause, scorer, prolog)
         best = max(range(len(WORK_TYPES)), key=chances.__getitem__)
@@ -72,11 +72,11 @@ def find_work_items(outline: Outline, whole: list[float], scorer: Scorer, prolog
             chances[best] * whole[best] >= _APART or _is_plain(text, clause, best, chances)
         )
         work_type = WORK_TYPES[best if is_apart else main]
-        if pieces and (pieces[-1].work_type == work_type or not is_apart):
-            pieces[-1].clauses.append(clause)
+        if items and (items[-1].work_type == work_type or not is_apart):
+            items[-1].clauses.append(clause)
         else:
-            pieces.append(WorkItem(work_type, chances, [clause]))
-    return pieces if len(pieces) > 1 else []
+            items.append(WorkItem(work_type, chances, [clause]))
+    return items if len(items) > 1 else []
 
 
 def _is_plain(text: TextParse, clause: Clause, best: int, chances: list[float]) -> bool:
@@ -127,5 +127,5 @@ def _chances(text: TextParse, clause: Clause, scorer: Scorer, prolog: bool) -> l
     alone = Clause(0, clause.end - start, "start", clause.mood, clause.head - start, voters)
     votes = votes_of(text.words, [clause])
     part = TextParse([], [], text.words[start : clause.end], [alone], True, [], votes, elect(votes))
-    score = scorer.score(text_features(part, "turn"), variant_of(prolog=prolog, rewritten=False))
-    return score.probabilities[: len(WORK_TYPES)]
+    chances = scorer.score(text_features(part, "turn"), variant_of(prolog=prolog, rewritten=False))
+    return chances[: len(WORK_TYPES)]

@@ -1,54 +1,87 @@
-"""The optional encoder: a fine-tuned MiniLM that gives a second opinion where the scorer is unsure."""
+"""The encoder: six layers of a multilingual MiniLM, fine-tuned, with outputs after every second layer."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
+from numpy.typing import NDArray
 
-from turnout.domain.kinds import READINGS
-from turnout.errors import ConfigError
-from turnout.reading.opinion import Opinion
+from turnout.reading.blend import Calibration, Weights
+from turnout.reading.encoder_input import Situation, token_ids
 from turnout.resources import DATA
 
-MODEL_FILE = "model.onnx"
-TOKENIZER_FILE = "tokenizer.json"
+EXITS = (2, 4, 6)
+TOKENIZER_FILE = "pieces.model"
+WORDS_FILE = "words.npy"
+BACKGROUND_FILE = "background.npz"
+CALIBRATION_FILE = "calibration.json"
 
-_HEAD_TOKENS = 40
-_TAIL_TOKENS = 24
+Vector = NDArray[np.float32]
 
 
-def head_and_tail(ids: list[int]) -> list[int]:
-    return ids if len(ids) <= _HEAD_TOKENS + _TAIL_TOKENS else ids[:_HEAD_TOKENS] + ids[-_TAIL_TOKENS:]
+def layers_file(exit_layer: int) -> str:
+    return f"to-layer-{exit_layer}.onnx"
+
+
+class Exit(NamedTuple):
+    layers: int
+    chances: list[float]
+    """In the order of READINGS."""
+    flags: list[float]
+    """In the order of FLAGS."""
+    pooled: Vector
 
 
 class Encoder:
+    """It reads one turn at a time, since a batch would share its quantization, and so change the result."""
+
     def __init__(self, folder: Path) -> None:
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer
-        except ModuleNotFoundError as error:
-            raise ConfigError(
-                f"The encoder needs {error.name}: install Turnout with its [encoder] extra."
-            ) from None
+        import onnxruntime
+        from sentencepiece import SentencePieceProcessor
+
         options = onnxruntime.SessionOptions()
         # Workers scale by processes, so a second thread would only take another worker's core.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            str(folder / MODEL_FILE), options, providers=["CPUExecutionProvider"]
-        )
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        # The graphs are fused already, and the optimizer would only bring back slower kernels.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self.folder = folder
+        self._sessions: list[Any] = [
+            onnxruntime.InferenceSession(str(folder / layers_file(each)), options, ["CPUExecutionProvider"])
+            for each in EXITS
+        ]
+        self._tokenizer = SentencePieceProcessor(model_proto=(folder / TOKENIZER_FILE).read_bytes())
+        # Mapped, so that workers share it and rows that nobody types are never read.
+        self._words = np.asarray(np.load(folder / WORDS_FILE, mmap_mode="r"))
 
-    def __call__(self, text: str) -> Opinion:
-        """Rounded as a verdict records it, so that a replay blends the very same numbers."""
-        ids = np.array([head_and_tail(self._tokenizer.encode(text).ids)])
-        scores = self._session.run(None, {"ids": ids})[0][0].astype(float)
-        odds = np.exp(scores - scores.max())
-        chances = (odds / odds.sum()).round(4).tolist()
-        return {str(reading): chance for reading, chance in zip(READINGS, chances, strict=True) if chance}
+    def exits(self, text: str, situation: Situation = Situation.UNKNOWN) -> Iterator[Exit]:
+        """Deeper layers run only as their exit is asked for."""
+        ids = np.array(token_ids(self._tokenizer, text))
+        inputs = {"words": self._words[ids], "ids": ids, "situation": np.array(int(situation))}
+        for layers, session in zip(EXITS, self._sessions, strict=True):
+            states, chances, flags, pooled = session.run(None, inputs)
+            yield Exit(layers, chances.tolist(), flags.tolist(), pooled)
+            inputs = {"states": states}
+
+
+def vector_of(exits: list[Exit]) -> Vector:
+    """What a text is about, from every exit: fine-tuning leaves more of the topic in the lower layers."""
+    return np.concatenate([each.pooled / np.linalg.norm(each.pooled) for each in exits])
+
+
+SHIPPED = DATA / "encoder"
 
 
 @cache
 def shipped_encoder() -> Encoder:
-    return Encoder(DATA / "encoder")
+    return Encoder(SHIPPED)
+
+
+def load_calibration(folder: Path) -> Calibration:
+    stored = orjson.loads((folder / CALIBRATION_FILE).read_bytes())
+    by_exit = {each: Weights(**stored[f"layer {each}"]) for each in EXITS}
+    return Calibration(stored["version"], by_exit, Weights(**stored["rewrite"]))

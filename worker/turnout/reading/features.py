@@ -20,9 +20,9 @@ from turnout.reading.grammar.clauses import (
     TextParse,
     changes_the_product,
     elect,
+    only_halts,
     votes_of,
 )
-from turnout.reading.grammar.halting import is_stop_order
 from turnout.reading.grammar.lexer import FILLERS, Word
 
 _CUE_SHARE = 0.5
@@ -134,7 +134,7 @@ def _outline(text: TextParse) -> list[str]:
     names += [f"pasted_vote:{word.entry.work_type}" for word in text.pasted_words if word.entry.decisive]
     if kinds := {vote.work_type for vote in text.votes if vote.decisive}:
         names.append(f"{'undisputed' if len(kinds) == 1 else 'disputed'}:{text.winner}")
-    if is_stop_order(text):
+    if only_halts(text):
         names.append("stop_order:")
     if len(words) <= 4:
         names.append("whole:" + " ".join([word.sense for word in words]))

@@ -49,14 +49,6 @@ class Located(NamedTuple):
     """The share of the turn's phrasing that the scorer has never met."""
 
 
-class Score(NamedTuple):
-    probabilities: list[float]
-    """In the order of READINGS."""
-    located: Located
-    weights: NDArray[np.int16]
-    """The rows that were located."""
-
-
 class Layout:
     """Which row of the weights each feature has."""
 
@@ -90,12 +82,25 @@ def _rows_of_word(rows: Mapping[str, int], word: Word) -> bytes:
 
 
 @dataclass(frozen=True, slots=True)
+class Adapter:
+    """What a team's labels taught on top of the encoder: a linear model over its vectors."""
+
+    encoder: str
+    """The version of the encoder whose vectors it was fitted on."""
+    readings: tuple[str, ...]
+    weights: NDArray[np.float32]
+    """A row for each dimension, a column for each reading."""
+
+
+@dataclass(frozen=True, slots=True)
 class Scorer:
     layout: Layout
     heads: Mapping[Variant, Head]
     version: str = ""
+    adapter: Adapter | None = None
 
-    def score(self, groups: Sequence[Group], variant: Variant) -> Score:
+    def score(self, groups: Sequence[Group], variant: Variant) -> list[float]:
+        """In the order of READINGS."""
         head = self.heads[variant]
         located = self.layout.locate(groups)
         weights = head.weights.take(located.rows, axis=0)
@@ -104,10 +109,4 @@ class Scorer:
         top = max(sums)
         odds = [exp((value - top) * scale) for value in sums]
         total = sum(odds)
-        return Score([value / total for value in odds], located, weights)
-
-    def weighed_most(self, score: Score, reading: int, count: int) -> list[str]:
-        """The features that did most for a reading, the weightiest first."""
-        against = score.weights[:, reading] * -score.located.shares
-        order = against.argsort(kind="stable")[:count]
-        return [self.layout.names[row] for row in score.located.rows[order[against[order] < 0]].tolist()]
+        return [value / total for value in odds]

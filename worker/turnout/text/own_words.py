@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from turnout.text.clip import GAP
 from turnout.text.commands import split_command
 from turnout.text.markup import plain_characters, without_markup
 from turnout.text.mentions import split_mentions
@@ -60,6 +61,8 @@ def _read(text: str, names: tuple[str, ...] | None) -> OwnWords:
             to_agent |= agent
         if text == before:
             break
+    if text == GAP.strip():
+        return OwnWords("")  # all that is left is where a long wrapper was clipped
     if not text.startswith("/"):
         return OwnWords(text, None, tuple(addressees), to_agent)
     command, bot, text = split_command(text)

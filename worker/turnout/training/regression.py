@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
@@ -9,43 +11,68 @@ from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
 Floats = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
-_ITERATIONS = 120
+_BATCH_ROWS = 256
+_EPOCHS = 5
+_MIN_STEPS = 150
+_LEARNING_RATE = 0.3
 _TINY = 1e-12
 
 
 def fit_weights(
     features: csr_matrix, targets: Floats, counts: Floats, prior: Floats, penalties: Floats
 ) -> Floats:
-    """Weights near `prior` under which each row's `targets`, a distribution over the readings, are likely."""
-    used = np.unique(features.indices)
-    penalty = penalties[used, None].astype(np.float32)
-    if not len(used):
-        return prior
-    start = (features @ prior).astype(np.float32)
-    matrix = features[:, used].astype(np.float32)
-    transposed = matrix.T.tocsr()
-    wanted = (targets * counts[:, None]).astype(np.float32)
-    each = counts[:, None].astype(np.float32)
-    # Dividing by each feature's curvature makes the optimizer need a third of the steps.
-    scale = (1 / np.sqrt(penalty + 0.05 * (transposed.multiply(transposed) @ each))).astype(np.float32)
+    """Weights near `prior` under which each row's `targets`, a distribution over the readings, are likely.
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        change = flat.reshape(len(used), -1).astype(np.float32) * scale
-        chances = softmax(start + matrix @ change, axis=1)
-        misfit = -(wanted * np.log(chances + _TINY)).sum(dtype=float)
-        value = misfit + (penalty * change**2).sum(dtype=float) / 2
-        gradient = (transposed @ (chances * each - wanted) + penalty * change) * scale
-        return float(value), gradient.ravel().astype(float)
+    AdaGrad, on the columns that each batch uses. It needs a tenth of the passes that L-BFGS does.
+    """
+    chance = np.random.default_rng(0)
+    parts = np.array_split(chance.permutation(len(targets)), -(-len(targets) // _BATCH_ROWS))
+    batches = [_Batch.of(features[rows], targets[rows], counts[rows], prior) for rows in parts]
+    # Each batch that uses a column bears an equal share of its penalty.
+    uses = np.bincount(np.concatenate([each.columns for each in batches]), minlength=len(prior))
+    shares = (penalties / uses.clip(1)).astype(np.float32)[:, None]
+    change = np.zeros(prior.shape, np.float32)
+    squares = np.square(_LEARNING_RATE * 2 * penalties).astype(np.float32)[:, None]
+    epochs = max(_EPOCHS, _MIN_STEPS // len(batches))
+    for epoch in range(epochs):
+        rate = _LEARNING_RATE * min(1.0, 2 * (epochs - epoch) / epochs)
+        for at in chance.permutation(len(batches)):
+            columns, matrix, start, wanted, each = batches[at]
+            own = change[columns]
+            gradient = (
+                matrix.T @ (softmax(start + matrix @ own, axis=1) * each - wanted) + shares[columns] * own
+            )
+            squares[columns] = summed = (
+                squares[columns] + np.einsum("ij,ij->i", gradient, gradient)[:, None] / 4
+            )
+            change[columns] = own - gradient * (rate / np.sqrt(summed))
+    return prior + change
 
-    options = {"maxiter": _ITERATIONS, "maxcor": 5, "ftol": 1e-5}
-    found = minimize(loss, np.zeros(len(used) * prior.shape[1]), jac=True, method="L-BFGS-B", options=options)
-    weights = prior.copy()
-    weights[used] += found.x.reshape(len(used), -1) * scale
-    return weights
+
+class _Batch(NamedTuple):
+    columns: NDArray[np.intp]
+    matrix: csr_matrix
+    """With only those columns."""
+    start: Floats
+    wanted: Floats
+    counts: Floats
+
+    @classmethod
+    def of(cls, rows: csr_matrix, targets: Floats, counts: Floats, prior: Floats) -> _Batch:
+        is_used = np.bincount(rows.indices, minlength=rows.shape[1]) > 0
+        columns, places = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+        matrix = csr_matrix(
+            (rows.data, places[rows.indices], rows.indptr), (rows.shape[0], len(columns)), np.float32
+        )
+        each = counts[:, None].astype(np.float32)
+        return cls(
+            columns, matrix, (rows @ prior).astype(np.float32), targets.astype(np.float32) * each, each
+        )
 
 
-def fit_calibration(sums: Floats, unknown: Floats, right: NDArray[np.bool_]) -> tuple[float, float]:
+def fit_calibration(sums: Floats, unknown: Floats, right: Mask) -> tuple[float, float]:
     """The inverse temperature and unknown discount that calibrate the best reading's probability."""
     rows, best = np.arange(len(sums)), sums.argmax(axis=1)
     was_right = right[rows, best]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from turnout.engine.pipeline import Pipeline
 from turnout.evaluation.labelled import Example
 from turnout.reading.encoder import Encoder
+from turnout.reading.encoder_input import encoder_text
 from turnout.reading.features import Group, features
 from turnout.reading.grammar.clauses import Parse
-from turnout.reading.opinion import chances_of
 from turnout.reading.scorer import Variant, variant_of
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n+|(?<=[。？！，])")
@@ -39,4 +39,5 @@ def unlabelled_texts(examples: Iterable[Example]) -> list[str]:
 def teacher_example(text: str, teacher: Encoder, pipelines: Sequence[Pipeline]) -> TeacherExample:
     parses = [Parse(pipeline.parser.parse(text), pipeline.has_prolog) for pipeline in pipelines]
     groups = {variant_of(prolog=parse.prolog, rewritten=False): features(parse) for parse in parses}
-    return TeacherExample(groups, chances_of(teacher(text)))
+    *_, last = teacher.exits(encoder_text(parses[0].raw.segments))
+    return TeacherExample(groups, last.chances)

@@ -56,7 +56,10 @@ def command(
         rewrite = asyncio.run(_rewrite(pipeline, turn, thread))
     else:
         rewrite = pipeline.recorded_rewrite(turn, thread.context, valid_unicode(recorded))
-    parse, verdict = pipeline.parse(turn, thread, rewrite), pipeline.decide(turn, thread, rewrite).verdict
+    parse, verdict = (
+        pipeline.read(turn, thread, rewrite).parse,
+        pipeline.decide(turn, thread, rewrite).verdict,
+    )
     _section("Clauses", _clauses(parse.raw))
     _section("Rewrite", [(rewrite.normalization, rewrite.text or "none")])
     if parse.rewrite:
@@ -98,6 +101,7 @@ def _scores(verdict: Verdict) -> _Rows:
 
 def _route(verdict: Verdict) -> _Rows:
     rows: _Rows = [("route", verdict.route + (", interrupts" if verdict.interrupts else ""))]
+    rows.append(("route confidence", f"{verdict.route_confidence:.3f}"))
     if intent := verdict.intent:
         rows.append(("intent", f"{intent.action} {', '.join(intent.targets)}; {intent.priority} priority"))
         rows += [("path", path) for path in intent.resource_paths]

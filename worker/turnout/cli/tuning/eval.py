@@ -72,7 +72,7 @@ def command(
 
     settings = start(config, clarifier="off")
     render = _page_renderer(report) if report else None
-    examples = read_examples(*files, reader=reader)
+    examples = read_examples(*files, reader=reader, own_types=settings.work_types)
     if not examples:
         raise TurnoutError('No turn has a label. Add one such as "label": {"act": "question"} to each.')
     pipeline = Pipeline(settings) if recorded_rewrites else Pipeline.connect(settings)
@@ -129,6 +129,8 @@ def _show(found: Evaluation) -> None:
     out.print(safe("\n".join(report.conditions(found)), multiline=True))
     for each in (
         report.headline(found),
+        report.model_gain(found),
+        report.languages(found),
         report.classes(found),
         report.confusions(found),
         report.gates(found),
@@ -138,7 +140,7 @@ def _show(found: Evaluation) -> None:
             for name in each.columns:
                 table.add_column(name.lstrip(">"), justify="right" if name.startswith(">") else "left")
             for row in each.rows:
-                table.add_row(*row)
+                table.add_row(*map(safe, row))
             out.print(f"\n{each.title}", style="bold")
             out.print(table)
     if found.worst_errors:

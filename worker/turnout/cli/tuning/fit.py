@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from turnout.training.held_out import Comparison
 
 _SHOWN = {
+    "right_route": "right route",
+    "asked_back": "asked back",
     "accuracy": "accuracy",
     "dispatch_precision": "dispatch precision",
     "coverage": "coverage",
     "questions_dispatched": "questions dispatched",
+    "stop_recall": "stop recall",
     "calibration_error": "calibration error",
 }
 
@@ -67,20 +70,13 @@ def command(
     """
     import orjson
 
-    try:
-        from turnout.training.fit import fit, sample
-    except ModuleNotFoundError as error:
-        raise TurnoutError(
-            f"`turnout fit` needs {error.name}: install Turnout with its [lab] extra."
-        ) from None
     from turnout.engine.pipeline import Pipeline
     from turnout.evaluation.labelled import read_examples
     from turnout.formats.scorers import encode_scorer
-    from turnout.reading.encoder import shipped_encoder
-    from turnout.training.held_out import compare
-    from turnout.training.teacher import teacher_example, unlabelled_texts
+    from turnout.training.candidate import fit_candidate
+    from turnout.training.held_out import compare, stop_recall
 
-    settings = start(config, clarifier="off", encoder=False)
+    settings = start(config, clarifier="off").model_copy(update={"shadow_scorer": None})
     if not output.parent.is_dir():
         raise ConfigError(f"Cannot write {output}: there is no folder {output.parent}.")
     if any(output.resolve() == Path(file).resolve() for file in files):
@@ -89,22 +85,12 @@ def command(
     warn_without_prolog(pipeline)
     if from_scratch and not pipeline.has_prolog:
         raise TurnoutError("--from-scratch needs Prolog, or the scorer would know nothing of the grammar.")
-    examples = read_examples(*files, reader=reader)
+    examples = read_examples(*files, reader=reader, own_types=settings.work_types)
     if not examples:
         raise TurnoutError('No turn has a label. Add one such as "label": {"act": "question"} to each.')
-    pipelines = [pipeline, Pipeline(settings.model_copy(update={"prolog": "off"}), rules=pipeline.rules)]
-    texts = unlabelled_texts(examples) if teacher else []
-    samples, teacher_examples = [], []
-    with progress("Reading", len(examples) + len(texts)) as advance:
-        for example in examples:
-            samples.append(sample(example, pipelines))
-            advance()
-        for text in texts:
-            teacher_examples.append(teacher_example(text, shipped_encoder(), pipelines))
-            advance()
-    with progress("Fitting", folds + 1) as advance:
-        fitted = fit(
-            samples, None if from_scratch else pipeline.rules.scorer, folds, advance, teacher_examples
+    with progress("Fitting", len(examples) + folds + 1) as advance:
+        fitted = fit_candidate(
+            examples, pipeline, folds, from_scratch=from_scratch, teacher=teacher, advance=advance
         )
     if not fitted.scorer.layout.names:
         raise TurnoutError("--from-scratch needs three requesters or more. Give each turn its `requester`.")
@@ -113,10 +99,16 @@ def command(
     partial.write_bytes(encode_scorer(fitted.scorer))
     partial.replace(output)
     comparisons = compare(pipeline, fitted)
+    before, after = stop_recall(pipeline, fitted.scorer)
     if as_json:
-        sys.stdout.buffer.write(orjson.dumps({"held_out": comparisons}, option=orjson.OPT_APPEND_NEWLINE))
+        found = {"held_out": comparisons, "stop_recall": {"before": before, "after": after}}
+        sys.stdout.buffer.write(orjson.dumps(found, option=orjson.OPT_APPEND_NEWLINE))
     else:
         _show(comparisons)
+    if after < before:
+        complain(
+            f"Warning: stop recall falls from {before:.1%} to {after:.1%}, on model-written stop orders."
+        )
     if not comparisons:
         complain(
             "Warning: nothing was held out, since that takes two requesters. Give each turn its `requester`."
@@ -137,3 +129,7 @@ def _show(comparisons: list[Comparison]) -> None:
             if before is not None and after is not None:
                 table.add_row(name, f"{before:.1%}", f"{after:.1%}", f"{100 * (after - before):+.1f}")
         console().print(table)
+        low, high = each.accuracy_change
+        judged = "is better" if low > 0 else "is worse" if high < 0 else "is not clearly better or worse"
+        interval = f"accuracy changes by {100 * low:+.1f} to {100 * high:+.1f} points (95% interval)"
+        console().print(f"The new scorer {judged}: {interval}.\n", soft_wrap=True)

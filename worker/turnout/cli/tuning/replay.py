@@ -30,6 +30,7 @@ EXIT_ALTERED = 5
 _CAUSES = {
     "rules": "the grammar, vocabulary or workflows have changed",
     "scorer": "the scorer has changed",
+    "encoder": "the encoder has changed, or is switched on or off",
     "settings": "a setting has changed",
     "grammar": "decided with Prolog, which is off or absent here",
     "unexplained": "the same rules decide otherwise: another release wrote it, or it was edited and rehashed",

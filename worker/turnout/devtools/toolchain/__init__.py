@@ -4,9 +4,9 @@ Each `ensure_*` function downloads what is missing into one cache folder, is qui
 and raises `TurnoutError` with a remedy when it cannot succeed.
 """
 
-from turnout.devtools.toolchain.cache import cache_dir
 from turnout.devtools.toolchain.kafka import KAFKA_VERSION, Kafka, ensure_kafka
 from turnout.devtools.toolchain.prolog import ensure_prolog, ensure_swipl
+from turnout.resources import cache_dir
 
 __all__ = [
     "KAFKA_VERSION",

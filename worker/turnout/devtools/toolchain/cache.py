@@ -7,18 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
-import platformdirs
 
 from turnout.devtools.toolchain.steps import announce
 from turnout.errors import TurnoutError
+from turnout.resources import cache_dir
 
 _COMPLETE = ".complete"
-
-
-def cache_dir() -> Path:
-    """The user's cache folder for Turnout, or `TURNOUT_CACHE_DIR`."""
-    chosen = os.environ.get("TURNOUT_CACHE_DIR")
-    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("turnout")
 
 
 def cached(name: str, fill: Callable[[Path], None]) -> Path:

@@ -4,9 +4,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from turnout.devtools.toolchain.cache import cache_dir, cached
+from turnout.devtools.toolchain.cache import cached
 from turnout.devtools.toolchain.steps import announce
 from turnout.errors import TurnoutError
+from turnout.resources import cache_dir
 
 CHANNEL = "conda-forge"
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from turnout.devtools.toolchain.cache import cache_dir
 from turnout.devtools.toolchain.conda import ensure_package
 from turnout.devtools.toolchain.steps import probe, run_step
+from turnout.resources import cache_dir
 
 _OLDEST_JAVA = 17
 _OLDEST_MAVEN = (3, 6, 3)

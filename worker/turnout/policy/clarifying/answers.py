@@ -9,15 +9,15 @@ from typing import Literal, NamedTuple
 from turnout.domain.kinds import Reading
 from turnout.domain.thread import Clarification, ContextTurn, Option
 from turnout.domain.verdict import Alternative
-from turnout.policy.ranking import Ranking, rank
+from turnout.policy.gate import Choice, choose
+from turnout.policy.ranking import Ranking, rank_text
 from turnout.policy.rules import Rules
 from turnout.reading.grammar.clauses import INTERJECTIONS, Parse, TextParse, asks_for_work
-from turnout.reading.grammar.halting import interrupts
 
 Bearing = Literal["answer", "cancelled", "superseded"]
 
-_PLAINLY = 0.7
 _SHORT_ANSWER_WORDS = 8
+_LONG_ANSWER_WORDS = 30
 _ORDINALS = (
     re.compile(r"\b(?:1|1st|first|former)\b|^\W*(?:one|a)\W*$|\b(?:option|number) (?:one|a)\b"),
     re.compile(r"\b(?:2|2nd|second|latter)\b|^\W*(?:two|b)\W*$|\b(?:option|number) (?:two|b)\b"),
@@ -30,55 +30,83 @@ _CONTENT = frozenset({"other", "service", "activity", "noun"})
 
 
 class Answer(NamedTuple):
-    whole: Parse
-    """The request with all its answers."""
     ranking: Ranking
+    """Of the request with all its answers."""
     subject: Ranking
-    reading: Alternative
-    sure: bool
-    picked: bool
+    choice: Choice
+    picked: bool = False
 
 
-def bearing(pending: Clarification, ranking: Ranking) -> Bearing:
-    own = ranking.parse.raw
-    if "strict_question" in ranking.guards:
+def bearing(pending: Clarification, ranking: Ranking, choice: Choice) -> Bearing:
+    """A turn is the answer only if it reads as one. Most people simply go on to their next message."""
+    own, act = ranking.parse.raw, choice.reading.act
+    if ranking.limits.only:
         return "superseded"
-    if _declines(pending, own):
-        return "cancelled"
-    if _picked_option(pending, own):
+    if labelled_option(pending, own):
         return "answer"
-    moods = {clause.mood for clause in own.clauses}
-    if moods == {"aside"} and own.has("social") and not own.has("okay"):
-        return "superseded"
-    if ranking.best.act == "question" and ranking.best.confidence >= _PLAINLY and "question" in moods:
-        return "superseded"
-    return "superseded" if _is_other_work(pending, own, ranking) else "answer"
+    if _declines(pending, own) or (act == "remark" and _withholds(pending, ranking)):
+        return "cancelled"
+    if _picked_option(pending, ranking) or choice.doubt:
+        return "answer"
+    if act == "request":
+        return "answer" if _takes_up(pending, ranking, choice) else "superseded"
+    is_social = own.has("social") and all(clause.mood == "aside" for clause in own.clauses)
+    is_reply = len(own.words) <= _SHORT_ANSWER_WORDS or not (pending.options or pending.work_type is None)
+    return "answer" if act != "question" and is_reply and not is_social else "superseded"
 
 
-def read_answer(pending: Clarification, own: Ranking, context: Sequence[ContextTurn], rules: Rules) -> Answer:
+def read_answer(
+    pending: Clarification, own: Ranking, own_choice: Choice, context: Sequence[ContextTurn], rules: Rules
+) -> Answer:
     """What the open request means, now that the turn ranked in `own` has answered it."""
     parse = own.parse
     assert parse.joined is not None and parse.pending is not None
     # A rewrite of the bare answer would outweigh the request that it answers.
     restated = parse.rewrite if parse.rewrite and _asks(parse.rewrite) else None
-    whole = Parse(parse.joined, parse.prolog, restated)
-    ranking, request = rank(whole, context, rules), rank(Parse(parse.pending, parse.prolog), context, rules)
-    subject = own if own.pieces or (_asks(parse.raw) and not _asks(parse.pending)) else request
-    option = _picked_option(pending, parse.raw) or _named_option(pending, parse.raw)
-    if option and Reading(option.act, option.work_type) in ranking.allowed:
-        return Answer(whole, ranking, subject, Alternative(option.act, option.work_type, 1.0), True, True)
-    names_work = own.best.work_type is not None and bool(parse.raw.votes) and own.passes(rules)
+    whole = rank_text(Parse(parse.joined, parse.prolog, restated), context, rules)
+    names_work = _asks(parse.raw) and not _asks(parse.pending)
+    subject = (
+        own if own.work_items or names_work else rank_text(Parse(parse.pending, parse.prolog), context, rules)
+    )
+    option = (
+        labelled_option(pending, parse.raw)
+        or _picked_option(pending, own)
+        or _named_option(pending, parse.raw)
+    )
+    if option and _is_open(Reading(option.act, option.work_type), whole, rules):
+        return Answer(whole, subject, Choice(Alternative(option.act, option.work_type, 1.0)), True)
+    work_type, adds_work = own_choice.reading.work_type, parse.raw.votes or not parse.pending.votes
     if (
-        names_work
-        and own.pooled > ranking.pooled
-        and Reading("request", own.best.work_type) in ranking.allowed
+        work_type
+        and adds_work
+        and not own_choice.doubt
+        and _is_open(Reading("request", work_type), whole, rules)
     ):
-        ranking = own
-    # Only the user or the clarifier may decide that a request was none.
-    sure = ranking.passes(rules) and (ranking.best.act == "request" or pending.work_type is None)
-    # A shrug adds nothing, whatever it does to the score.
+        return Answer(own._replace(parse=whole.parse), subject, own_choice)
+    choice = choose(whole, rules)
+    # Only the user or the clarifier may decide that a request was none, and a shrug adds nothing.
     adds = any(clause.mood not in INTERJECTIONS for clause in parse.raw.clauses)
-    return Answer(whole, ranking, subject, ranking.best, sure and adds, False)
+    is_settled = adds and (choice.reading.act == "request" or pending.work_type is None)
+    return Answer(whole, subject, choice if is_settled else choice._replace(doubt=choice.doubt or "route"))
+
+
+def labelled_option(pending: Clarification, own: TextParse) -> Option | None:
+    said = own.own_text.strip(" .!").casefold()
+    return next((option for option in pending.options if said and option.label.casefold() == said), None)
+
+
+def _is_open(reading: Reading, whole: Ranking, rules: Rules) -> bool:
+    """A work type may have been switched off since it was offered."""
+    return whole.limits.allows(reading) and reading.work_type in (None, *rules.workflows.of_work_type)
+
+
+def _withholds(pending: Clarification, ranking: Ranking) -> bool:
+    """A model's question may take "no" for an answer. Turnout's own offers to act, so a no declines it."""
+    return (
+        bool(pending.options)
+        and "refusal" in ranking.limits.fired
+        and not _number(pending, ranking.parse.raw)
+    )
 
 
 def _asks(text: TextParse) -> bool:
@@ -97,28 +125,32 @@ def _declines(pending: Clarification, own: TextParse) -> bool:
     return pending.work_type in named or not (has_object or any(word.entry.decisive for word in own.words))
 
 
-def _picked_option(pending: Clarification, own: TextParse) -> Option | None:
+def _picked_option(pending: Clarification, ranking: Ranking) -> Option | None:
     """The offered reading that the answer picks, by its number or with a plain yes."""
-    said = [clause for clause in own.clauses if clause.mood != "forbid"]
-    if not pending.options or not said:
+    own = ranking.parse.raw
+    if not pending.options:
         return None
-    opening = own.words[: said[0].end]
-    if len(opening) <= _SHORT_ANSWER_WORDS and all(
-        word.spelling in _AROUND_AN_ORDINAL
-        or word.word_class not in ("other", "not", "verb", "nounverb", "noun")
+    moods = {clause.mood for clause in own.clauses} - {"forbid"}
+    says_yes = ("goahead" in moods or own.has("okay")) and moods <= {"goahead", "aside"}
+    agrees = (says_yes or ranking.best().act == "proceed") and "refusal" not in ranking.limits.fired
+    return _number(pending, own) or (pending.options[0] if agrees else None)
+
+
+def _number(pending: Clarification, own: TextParse) -> Option | None:
+    said = [clause for clause in own.clauses if clause.mood != "forbid"]
+    opening = own.words[: said[0].end] if said else []
+    if len(opening) > _SHORT_ANSWER_WORDS or own.has("not") or own.own_text.lstrip().startswith("-"):
+        return None
+    if any(
+        word.spelling not in _AROUND_AN_ORDINAL and word.word_class in ("other", "verb", "nounverb", "noun")
         for word in opening
     ):
-        text = " ".join(own.text_of(clause.start, clause.end) for clause in said[:2]).lower()
-        named = [
-            option
-            for option, ordinal in zip(pending.options, _ORDINALS, strict=False)
-            if ordinal.search(text)
-        ]
-        if len(named) == 1 and not own.has("not"):
-            return named[0]
-    moods = {clause.mood for clause in said}
-    agrees = "goahead" in moods or own.has("okay")
-    return pending.options[0] if agrees and moods <= {"goahead", "aside"} else None
+        return None
+    text = " ".join(own.text_of(clause.start, clause.end) for clause in said[:2]).lower()
+    named = [
+        option for option, ordinal in zip(pending.options, _ORDINALS, strict=False) if ordinal.search(text)
+    ]
+    return named[0] if len(named) == 1 else None
 
 
 def _named_option(pending: Clarification, own: TextParse) -> Option | None:
@@ -131,25 +163,20 @@ def _named_option(pending: Clarification, own: TextParse) -> Option | None:
     return matches[0] if len(matches) == 1 and len(named) == 1 else None
 
 
-def _is_other_work(pending: Clarification, own: TextParse, ranking: Ranking) -> bool:
-    """A request that stands alone, and takes up nothing from the open one or its questions."""
-    if ranking.best.act != "request" or not _asks(own):
+def _takes_up(pending: Clarification, ranking: Ranking, choice: Choice) -> bool:
+    """Whether a request carries on the open one, or stands alone."""
+    own, asked = ranking.parse.raw, ranking.parse.pending
+    assert asked is not None
+    if any(word.word_class == "instead" and word.spelling != "rather" for word in own.words[:2]):
         return False
-    if interrupts(own) or any(
-        word.word_class == "instead" and word.spelling != "rather" for word in own.words[:2]
-    ):
+    if len(own.words) > _LONG_ANSWER_WORDS and pending.options:
+        return False
+    was_about, is_about = _subjects(asked), _subjects(own)
+    questions = "" if pending.options else " ".join(pending.questions).lower()
+    if not _asks(own) or not is_about or any(each in was_about or each in questions for each in is_about):
         return True
-    if pending.work_type is None or ranking.best.confidence < _PLAINLY or own.has("pronoun"):
-        return False
-    if ranking.best.work_type in {pending.work_type, *(option.work_type for option in pending.options)}:
-        return False
-    assert ranking.parse.pending is not None
-    was_about, is_about = _subjects(ranking.parse.pending), _subjects(own)
-    asked = "" if pending.options else " ".join(pending.questions).lower()
-    was_vague = not was_about and not any(vote.decisive for vote in ranking.parse.pending.votes)
-    return (
-        bool(is_about) and not was_vague and not any(each in was_about or each in asked for each in is_about)
-    )
+    # "What should I do with it?" asks for a request, so any is taken for the answer.
+    return not pending.options or own.has("pronoun") or choice.reading.work_type == pending.work_type
 
 
 def _subjects(text: TextParse) -> set[str]:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from turnout.domain.kinds import ACTION_OF, PRIORITIES, Priority, Target, WorkType
+from turnout.domain.kinds import PRIORITIES, Priority, Target, WorkType
 from turnout.domain.thread import ContextTurn
 from turnout.domain.verdict import Intent
+from turnout.policy.rules import Rules
 from turnout.reading.grammar.clauses import RULED_OUT, Parse, TextParse
 from turnout.reading.grammar.lexer import Word
 
@@ -20,10 +21,11 @@ def build_intent(
     work_type: WorkType,
     parse: Parse,
     context: Sequence[ContextTurn],
-    agents: tuple[str, ...],
+    rules: Rules,
     part: list[Word] | None = None,
+    as_sent: str = "",
 ) -> Intent:
-    """The intent of the whole turn, or of one `part` of it."""
+    """The intent of the whole turn, or of one `part` of it. Only `as_sent` still has its mentions."""
     everything = _allowed_words(parse.raw) + (_allowed_words(parse.rewrite) if parse.rewrite else [])
     words = everything if part is None else part
     paths = _grounded_paths(words, parse, context)
@@ -39,11 +41,12 @@ def build_intent(
             has_ui = True
     return Intent(
         work_type=work_type,
-        action=ACTION_OF[work_type],
+        action=rules.workflows.actions[work_type],
         targets=tuple(dict.fromkeys(targets)) or ("code",),
         priority=_priority(everything),
         resource_paths=paths,
-        agent=_agent(parse.raw.own_text, agents) or _agent_from_context(parse, context, agents),
+        agent=_agent(as_sent or parse.raw.own_text, rules.agents)
+        or _agent_from_context(parse, context, rules.agents),
         has_ui=has_ui or any(path.endswith(_UI_FILES) for path in paths),
     )
 

@@ -1,4 +1,4 @@
-"""What a verdict says of a turn's clauses: constraints, those left over, and the steps."""
+"""What a verdict says of a turn's clauses: those left over, and the steps."""
 
 from __future__ import annotations
 
@@ -37,21 +37,6 @@ class Compound(NamedTuple):
     work_types: tuple[WorkType, ...] = ()
 
 
-def constraints_of(text: TextParse) -> tuple[str, ...]:
-    """Each prohibition, in the user's own words. An item under "Do not:" is given with those words."""
-    said, heading = [], ""
-    for clause in text.clauses:
-        if clause.mood == "forbid":
-            words = shorten(text.text_of(clause.head, clause.end), _MAX_CLAUSE_CHARS)
-            if clause.end - clause.head <= 2 and text.words[clause.head].word_class == "dont":
-                heading = words
-            if heading.endswith(":") and words == heading:
-                continue
-            is_item = clause.link == "item" and text.words[clause.head].word_class != "dont"
-            said.append(f"{heading} {words}".lstrip() if is_item else words)
-    return tuple(dict.fromkeys(said))[:_MAX_LISTED]
-
-
 def split(
     ranking: Ranking, main: WorkType | None, context: Sequence[ContextTurn], rules: Rules, *, dispatched: bool
 ) -> Compound:
@@ -61,19 +46,19 @@ def split(
     chain = tuple([_RELATION_OF.get(clause.link, "comma") for clause in clauses[1 : _MAX_LISTED + 1]])
     if main is None:
         return Compound(len(clauses), chain)
-    pieces, steps = ranking.pieces, []
-    if rules.compound_dispatch and dispatched and pieces:
-        steps = [_step(at, piece, text, ranking.parse, context, rules) for at, piece in enumerate(pieces, 1)]
-        carried = [clause for piece in pieces for clause in piece.clauses]
+    items, steps = ranking.work_items, []
+    if rules.compound_dispatch and dispatched and items:
+        steps = [_step(at, item, text, ranking.parse, context, rules) for at, item in enumerate(items, 1)]
+        carried = [clause for item in items for clause in item.clauses]
     else:
-        leading = next((piece for piece in pieces if piece.work_type == main), None)
+        leading = next((item for item in items if item.work_type == main), None)
         carried = leading.clauses if leading else [_main_clause(ranking.outline, main)]
     dropped = [
         shorten(text.text_of(clause.start, clause.end), _MAX_CLAUSE_CHARS)
         for clause in clauses
         if clause.mood != "forbid" and clause.mood not in HALTING and clause not in carried
     ]
-    work_types = tuple(dict.fromkeys([main, *[piece.work_type for piece in pieces]]))
+    work_types = tuple(dict.fromkeys([main, *[item.work_type for item in items]]))
     return Compound(len(clauses), chain, tuple(dropped[:_MAX_LISTED]), tuple(steps), work_types)
 
 
@@ -87,18 +72,18 @@ def _main_clause(outline: Outline, main: WorkType) -> Clause:
 
 
 def _step(
-    number: int, piece: WorkItem, text: TextParse, parse: Parse, context: Sequence[ContextTurn], rules: Rules
+    number: int, item: WorkItem, text: TextParse, parse: Parse, context: Sequence[ContextTurn], rules: Rules
 ) -> Step:
     readings = [
         Alternative("request", work_type, round(chance, 3))
-        for work_type, chance in zip(WORK_TYPES, piece.chances, strict=True)
+        for work_type, chance in zip(WORK_TYPES, item.chances, strict=True)
     ]
-    own = readings.pop(WORK_TYPES.index(piece.work_type))
+    own = readings.pop(WORK_TYPES.index(item.work_type))
     passes = pooled(own, readings, rules.workflows) >= rules.min_confidence
-    words = [word for clause in piece.clauses for word in text.words[clause.start : clause.end]]
-    intent = build_intent(piece.work_type, parse, context, rules.agents, words)
+    words = [word for clause in item.clauses for word in text.words[clause.start : clause.end]]
+    intent = build_intent(item.work_type, parse, context, rules, words)
     workflow, stages = rules.workflows.plan(intent) if passes else (None, ())
-    said = "; ".join(_step_text(text, clause) for clause in piece.clauses)
+    said = "; ".join(_step_text(text, clause) for clause in item.clauses)
     return Step(
         id=f"s{number}",
         text=shorten(said, _MAX_STEP_CHARS),

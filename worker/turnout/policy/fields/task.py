@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from turnout.domain.thread import Thread
-from turnout.policy.clarifying.settle import Case
+from turnout.policy.clarifying.case import Case
+from turnout.policy.read_turn import ReadTurn
+from turnout.text.clip import clip
 
 
-def task_of(case: Case, thread: Thread) -> str | None:
+def task_of(case: Case, read: ReadTurn) -> str | None:
     """The request, or the offer that a go-ahead accepts. The user's words carry their own constraints."""
     if case.route not in ("dispatch", "proceed"):
         return None
     answered = case.answered
-    said = answered.request if answered else case.parse.raw.said
+    own = clip(read.turn.text).strip() if "command" in case.ranking.limits.fired else read.parse.raw.said
+    said = answered.request if answered else own
     if case.route == "proceed":
-        offer = answered.offer if answered else thread.offer
+        offer = answered.offer if answered else read.offer.text
         if offer is None:
             return None
         said = f"{offer}\n\nThe user replied: {said}"

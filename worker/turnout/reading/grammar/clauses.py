@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from turnout.domain.kinds import WorkType
 from turnout.domain.verdict import Vote
 from turnout.reading.grammar.lexer import Word
-from turnout.reading.opinion import Opinion
 from turnout.text.segments import Segment
 
 Mood = Literal[
@@ -107,7 +106,6 @@ class Parse:
     """The thread's open request."""
     joined: TextParse | None = None
     """The open request with all its answers, where this turn may be one."""
-    second_opinion: Opinion | None = None
 
 
 def votes_of(words: list[Word], clauses: Iterable[Clause]) -> tuple[Vote, ...]:
@@ -144,3 +142,10 @@ def changes_the_product(words: list[Word]) -> bool:
     """Whether a prohibition binds the software, not the agent, as "don't show the banner" does."""
     verbs = [word for word in words if word.word_class in ("verb", "nounverb", "behaviour")]
     return bool(verbs) and verbs[0].word_class == "behaviour" and verbs[0].spelling != "work"
+
+
+def only_halts(text: TextParse) -> bool:
+    """Whether a clause halts, and none asks for work or says to go on."""
+    moods = {clause.mood for clause in text.clauses}
+    is_halting = not moods.isdisjoint(HALTING) and "goahead" not in moods
+    return is_halting and not any(asks_for_work(text, clause) for clause in text.clauses)

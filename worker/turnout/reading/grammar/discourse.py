@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from turnout.reading.grammar.clauses import ASKING, HALTING, Clause, Mood
+from turnout.reading.grammar.clauses import ASKING, Clause, Mood
 from turnout.reading.grammar.lexer import FILLERS, Word
 
 _SHORT_TURN_WORDS = 40
 _EMPTY = FILLERS | {"instead", "end", "pronoun"}
 _VERBS = frozenset({"verb", "nounverb"})
 _SPEAKER = frozenset({"i", "im", "ive", "ill", "let me"})
-_OWN_INTENT = frozenset({"let me", "i want to", "i wanna", "i need to", "id like to", "i would like to"})
-_NOT_NOW = frozenset({"tomorrow", "later", "myself"})
 _HANDS_OFF = frozenset({"alone", "untouched", "unchanged"})
 _EMPHASES = frozenset({"ever", "circumstances", "repeat"})
 _SECOND_THOUGHTS = frozenset({"actually", "instead", "rather", "wait", "on second thought"})
-_MENDED = frozenset({"gone", "fixed", "resolved", "solved", "disappeared"})
+_OVER = frozenset({"gone", "fixed", "resolved", "solved", "disappeared"})
 _FAULTS = frozenset({"bug", "error", "crash", "issu", "problem", "except", "glitch", "failur"})
 _DOUBTS = frozenset({"not", "still", "should", "must", "if", "dont", "no", "wish", "before", "after"})
 
@@ -24,11 +22,7 @@ _DOUBTS = frozenset({"not", "still", "should", "must", "if", "dont", "no", "wish
 def in_context(words: list[Word], clauses: list[Clause]) -> list[Clause]:
     read: list[Clause] = []
     for clause in clauses:
-        mood = (
-            _after_a_halt(words, read, clause)
-            or _carried_over(words, read, clause)
-            or _of_no_request(words, clause)
-        )
+        mood = _carried_over(words, read, clause) or _of_no_request(words, clause)
         if mood is None:
             read.append(clause)
         else:
@@ -37,18 +31,6 @@ def in_context(words: list[Word], clauses: list[Clause]) -> list[Clause]:
         for at in list(_taken_back(words, read)):
             read[at] = read[at]._replace(mood="withdrawn", voters=[])
     return read
-
-
-def _after_a_halt(words: list[Word], before: list[Clause], clause: Clause) -> Mood | None:
-    """A halt's reason or sequel is no new work: "hold on, I want to read it", "stop, we'll push tomorrow"."""
-    if not before or before[-1].mood not in HALTING or clause.mood in ("question", "forbid", *HALTING):
-        return None
-    said = [word for word in words[clause.start : clause.end] if word.word_class not in _EMPTY]
-    if len(said) < 2:
-        return None
-    looks = said[1].entry.work_type in ("analysis", "review", "test") or said[1].spelling in ("think", "see")
-    is_put_off = any(word.spelling in _NOT_NOW for word in said[-2:])
-    return "aside" if is_put_off or (looks and said[0].spelling in _OWN_INTENT) else None
 
 
 def _carried_over(words: list[Word], before: list[Clause], clause: Clause) -> Mood | None:
@@ -104,8 +86,8 @@ def _of_no_request(words: list[Word], clause: Clause) -> Mood | None:
     if clause.mood == "statement" and len(said) > 1 and said[0].spelling in _SPEAKER:
         verb = said[2] if said[1].word_class in ("aux", "linking") and len(said) > 2 else said[1]
         return "described" if verb.word_class in _VERBS and verb.entry.work_type else None
-    mended = next((at for at, word in enumerate(said) if word.spelling in _MENDED), 0)
-    if any(word.stem in _FAULTS for word in said[:mended][-3:]) and len(said) <= mended + 2:
+    over = next((at for at, word in enumerate(said) if word.spelling in _OVER), 0)
+    if any(word.stem in _FAULTS for word in said[:over][-3:]) and len(said) <= over + 2:
         return None if any(word.word_class in _DOUBTS or word.spelling == "be" for word in said) else "solved"
     return None
 

@@ -1,7 +1,4 @@
-"""The vocabulary tier: a coarse parse from keywords, for when the grammar finds nothing or Prolog is absent.
-
-It errs toward hearing an order to stop, since that is the one thing that must not depend on Prolog.
-"""
+"""The vocabulary tier: a coarse parse from keywords, where the grammar finds nothing or is absent."""
 
 from __future__ import annotations
 

@@ -20,6 +20,8 @@ MARKS = {name: Entry(f"<{name}>", name) for name in (*_MARK_CLASSES, "pasted", "
 FILLERS = frozenset({"filler", "please", "okay", "so", "symbol"})
 """The classes of words that add nothing to what a clause says."""
 
+PUNCTUATION_CLASSES = frozenset({"end", "query", "line", "item", "comma", "colon", "symbol"})
+
 _PUNCTUATION = {
     **dict.fromkeys(".!。！…;；।", "end"),
     **dict.fromkeys("?？؟", "query"),

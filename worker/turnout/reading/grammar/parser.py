@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from turnout.domain.thread import ContextTurn, Thread
-from turnout.domain.turn import Rewrite, Turn
-from turnout.reading.grammar.clauses import Clause, Parse, TextParse, elect, votes_of
+from turnout.domain.thread import Clarification, ContextTurn
+from turnout.reading.grammar.clauses import ASKING, Clause, Parse, TextParse, elect, only_halts, votes_of
 from turnout.reading.grammar.discourse import in_context
-from turnout.reading.grammar.halting import unsays_a_request
 from turnout.reading.grammar.keywords import keyword_clauses
 from turnout.reading.grammar.lexer import Lexer, Word
-from turnout.reading.grammar.loose_halts import with_loose_halts
 from turnout.reading.grammar.vocabulary import Vocabulary
 from turnout.text.clip import clip
 from turnout.text.segments import segment
@@ -44,7 +41,7 @@ class Parser:
         by_grammar = any(clause.voters or clause.mood not in ("statement", "paste") for clause in clauses)
         if not by_grammar:
             clauses = keyword_clauses(words)
-        clauses = in_context(words, with_loose_halts(words, clauses))
+        clauses = in_context(words, clauses)
         borrowed = [
             token.strip()[1:-1] if word.word_class == "quote" else token
             for token, word in zip(tokens, words, strict=True)
@@ -55,21 +52,27 @@ class Parser:
         votes = votes_of(words, clauses)
         return TextParse(segments, tokens, words, clauses, by_grammar, pasted_words, votes, elect(votes))
 
-    def parse_turn(self, turn: Turn, thread: Thread, rewrite: Rewrite) -> Parse:
-        text = clip(turn.text)
+    def parse_turn(
+        self,
+        text: str,
+        context: tuple[ContextTurn, ...] = (),
+        rewrite: str | None = None,
+        pending: Clarification | None = None,
+    ) -> Parse:
+        """`text` is the person's own words."""
         raw = self.parse(text)
         earlier = offer = request = joined = None
-        if thread.context and _leans_on_context(raw):
-            if said := last_of(thread.context, "user"):
+        if context and _leans_on_context(raw):
+            if said := last_of(context, "user"):
                 earlier = self.parse(said.text)
-            if thread.context[-1].role == "assistant":
-                offer = self.parse(_last_sentences(thread.context[-1].text))
-        if pending := thread.clarification:
+            if context[-1].role == "assistant":
+                offer = self.parse(last_sentences(context[-1].text))
+        if pending:
             request = self.parse(clip(pending.request))
             answers = [exchange.answer for exchange in pending.exchanges]
             joined = self.parse(clip("\n\n".join([pending.request, *answers, text])))
-        restated = None if rewrite.text is None else self.parse(clip(rewrite.text))
-        if restated and unsays_a_request(restated, raw):
+        restated = None if rewrite is None else self.parse(clip(rewrite))
+        if restated and _unsays_a_request(restated, raw):
             restated = None
         return Parse(raw, self._grammar is not None, restated, earlier, offer, request, joined)
 
@@ -78,12 +81,24 @@ def last_of(context: tuple[ContextTurn, ...], role: str) -> ContextTurn | None:
     return next((turn for turn in reversed(context) if turn.role == role), None)
 
 
+def _unsays_a_request(rewrite: TextParse, raw: TextParse) -> bool:
+    """Whether a rewrite has made a stop order of a turn that plainly asks for work."""
+    if not only_halts(rewrite) or any(word.word_class in ("halt", "wait") for word in raw.words):
+        return False
+    return any(
+        raw.words[at].entry.decisive
+        for clause in raw.clauses
+        if clause.mood in ASKING
+        for at in clause.voters
+    )
+
+
 def _leans_on_context(raw: TextParse) -> bool:
     if len(raw.words) <= _SHORT_TURN_WORDS and not any(vote.decisive for vote in raw.votes):
         return True
     return raw.has("likewise")
 
 
-def _last_sentences(text: str) -> str:
+def last_sentences(text: str) -> str:
     tail = text.rstrip()[-_OFFER_CHARS:]
     return tail.rpartition("\n")[2]

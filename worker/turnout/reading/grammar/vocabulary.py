@@ -64,9 +64,11 @@ class Vocabulary:
         english: Iterable[Mapping[str, Any]],
         foreign: Mapping[str, Any],
         team: Mapping[str, Any],
+        retired: Iterable[str] = (),
     ) -> Vocabulary:
         """Raises ConfigError where two categories of one table share a stem."""
         removed = {_key(word, spelt=False) for word in _words(team.get("remove", []), "remove")}
+        removed -= {_key(word.strip(), spelt=False) for word in retired if removed}
         shipped = [(listing, False) for tables in english for listing in _listings(tables)]
         shipped += [(listing, True) for listing in _listings(foreign)]
         if unknown := removed - {_key(listing.word, spelt=False) for listing, _ in shipped if removed}:

@@ -1,0 +1,108 @@
+"""Whether a turn halts the running work. Nothing else decides this.
+
+Doubt falls toward halting, which discards nothing. A model can add a stop, but never remove one.
+"""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from turnout.policy.consent import names_a_later_time
+from turnout.policy.read_turn import ReadTurn
+from turnout.reading.blend import Calibration, by_act
+from turnout.reading.grammar.clauses import (
+    ASKING,
+    HALTING,
+    RULED_OUT,
+    Clause,
+    TextParse,
+    asks_for_work,
+    only_halts,
+)
+
+# Chosen for recall, on written stop orders and on real turns of people whom no model had met.
+_HALTS = 0.3
+_HALTS_WITH_THE_WORD = 0.04
+_HALTS_THOUGH_A_TEAMS_TYPE = 0.8
+_MIGHT_HALT = 0.12
+_SCORER_SCALE = 2.0
+"""The scorer spreads its probability over sixteen readings, so a stop gets less than from its own output."""
+_ONLY_HALTS = 0.3
+_LIKELY = 0.5
+_PLAINLY = 0.95
+_BESIDE_A_HALT = HALTING | RULED_OUT | {"aside", "refusal"}
+_SHORT_TURN_WORDS = 40
+
+
+class Halt(NamedTuple):
+    kind: Literal["none", "maybe", "beside_work", "only"]
+    """`beside_work` also asks for something new. `maybe` is enough to interrupt any work that it starts."""
+    chance: float = 0.0
+    by_model: bool = False
+
+
+def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
+    text, encoder, details = read.parse.raw, read.opinions.encoder, read.opinions.details
+    acts = by_act(read.opinions.blended(calibration, use_rewrite=False))
+    chance = max(acts["stop"], details.stops) if details else min(1.0, _SCORER_SCALE * acts["stop"])
+    if is_plain_stop(text):
+        return Halt("only", chance)
+    halts = _halting_clauses(text)
+    if halts and all(_is_for_later(text, clause) for clause in halts):
+        return Halt("none", chance)
+    if halts and _halts_then_asks(text):
+        return Halt("only" if names_a_later_time(text) else "beside_work", chance)
+    is_teams = details is not None and sum((details.own_types or {}).values()) > _LIKELY
+    if chance >= (_HALTS_WITH_THE_WORD if halts else _HALTS_THOUGH_A_TEAMS_TYPE if is_teams else _HALTS):
+        # Of the chance that it halts, this is the part in which it asks for nothing else.
+        share = (encoder.get("stop", 0.0) if encoder else acts["stop"]) / chance
+        asks = share < _ONLY_HALTS and acts["request"] >= _LIKELY and len(text.clauses) > len(halts)
+        return Halt("beside_work" if asks else "only", chance)
+    is_plainly_none = max(acts["request"], acts["question"]) >= _PLAINLY and chance < _HALTS_WITH_THE_WORD
+    if not is_plainly_none and (kind := _heard_by_the_model(read, calibration)):
+        return Halt(kind, chance, True)
+    return Halt("maybe" if chance >= _MIGHT_HALT else "none", chance)
+
+
+def is_plain_stop(text: TextParse) -> bool:
+    """The rule for the plain words: "stop", "hold on" or "cancel that", with at most a "no" or "don't"."""
+    moods = {clause.mood for clause in text.clauses}
+    return moods <= _BESIDE_A_HALT - {"cease"} and not moods.isdisjoint(HALTING)
+
+
+def _halting_clauses(text: TextParse) -> list[Clause]:
+    """In a long turn, a "stop" in the middle is more often a word of its story."""
+    clauses = text.clauses
+    if len(text.words) > _SHORT_TURN_WORDS and len(clauses) > 4:
+        clauses = [*clauses[:2], *clauses[-2:]]
+    return [clause for clause in clauses if clause.mood in HALTING or _halts_something(text, clause)]
+
+
+def _halts_something(text: TextParse, clause: Clause) -> bool:
+    """As "stop the thingamajig" does: the grammar does not know its object for a part of the product."""
+    head, *rest = text.words[clause.head : clause.end]
+    is_order = clause.mood == "statement" and (head.word_class, head.form) == ("halt", "base")
+    return is_order and bool(rest) and rest[0].word_class in ("determiner", "pronoun")
+
+
+def _is_for_later(text: TextParse, halt: Clause) -> bool:
+    """As in "run the tests and then stop", and "keep going, stop if one fails"."""
+    moods = {clause.mood for clause in text.clauses if clause.end <= halt.start}
+    is_conditional = any(word.word_class in ("if", "after") for word in text.words[halt.start : halt.end + 1])
+    return not moods.isdisjoint({*ASKING, "goahead"}) and (halt.link == "then" or is_conditional)
+
+
+def _halts_then_asks(text: TextParse) -> bool:
+    """As in "stop, revert that"."""
+    said = [clause for clause in text.clauses if clause.mood not in ("aside", "refusal")]
+    return bool(said) and said[0].mood == "stop" and any(asks_for_work(text, clause) for clause in said[1:])
+
+
+def _heard_by_the_model(read: ReadTurn, calibration: Calibration) -> Literal["beside_work", "only"] | None:
+    opinion, rewrite = read.rewrite.opinion, read.parse.rewrite
+    if opinion and opinion.stops:
+        return "beside_work" if opinion.act == "request" else "only"
+    if rewrite is None:
+        return None
+    orders = only_halts(rewrite) and all(clause.mood != "question" for clause in rewrite.clauses)
+    return "only" if orders or by_act(read.opinions.blended(calibration))["stop"] >= _LIKELY else None

@@ -1,0 +1,40 @@
+"""When to stop reading: most turns are settled before the encoder's last layer, and some before its first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from turnout.domain.kinds import READINGS, WORK_TYPES
+from turnout.reading.grammar.clauses import HALTING, RULED_OUT, TextParse
+
+_WORK = len(WORK_TYPES)
+_QUESTION = next(at for at, reading in enumerate(READINGS) if reading.act == "question")
+_STOP = next(at for at, reading in enumerate(READINGS) if reading.act == "stop")
+_RISKY_MOODS = HALTING | RULED_OUT | {"refusal"}
+
+# Chosen on people whom no model had met, for the fewest layers that cost no accuracy.
+_SCORER_SURE = 0.93
+_ACT_SURE = 0.9
+_WORK_SURE = 0.6
+_FLAG_ABSENT = 0.01
+_STOP_UNLIKELY = 0.01
+
+
+def scorer_settles(chances: Sequence[float], text: TextParse) -> bool:
+    """Only a plain request or question. Stops and consents need the encoder's own outputs."""
+    is_sure = max(*chances[:_WORK], chances[_QUESTION]) >= _SCORER_SURE
+    return is_sure and not any(clause.mood in _RISKY_MOODS for clause in text.clauses)
+
+
+def exit_settles(blended: Sequence[float], flags: Sequence[float]) -> bool:
+    request = sum(blended[:_WORK])
+    if max(flags) >= _FLAG_ABSENT:
+        return False
+    if request >= _ACT_SURE:
+        return max(blended[:_WORK]) >= _WORK_SURE * request
+    return max(blended[_WORK:]) >= _ACT_SURE
+
+
+def may_be_stop(chances: Sequence[float], text: TextParse) -> bool:
+    """For a reader in a hurry, which cannot ask the encoder about every turn."""
+    return chances[_STOP] >= _STOP_UNLIKELY or any(clause.mood in HALTING for clause in text.clauses)

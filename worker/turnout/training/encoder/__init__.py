@@ -1,0 +1,1 @@
+"""Fine-tunes the shipped encoder. Only this package needs the `train` extra."""
