@@ -44,14 +44,14 @@ class MiniLM(DenseEncoder):
         return vector
 
 
-def build_router() -> IndexedRouter:
+def build_router(routes: list[Route] | None = None) -> IndexedRouter:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(_FOLDER / _WEIGHTS), options, ["CPUExecutionProvider"])
     tokenizer = Tokenizer.from_file(str(_FOLDER / _TOKENIZER))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
-    return IndexedRouter(MiniLM(name=_MODEL, session=session, tokenizer=tokenizer), _routes())
+    return IndexedRouter(MiniLM(name=_MODEL, session=session, tokenizer=tokenizer), routes or _routes())
 
 
 async def route_of(router: IndexedRouter, text: str) -> str:
