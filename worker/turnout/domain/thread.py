@@ -122,9 +122,13 @@ class Thread:
             return True
         return turn.event_source is not None and _was_kept_without_source(self, turn)
 
-    def after(self, turn: Turn) -> Thread:
-        """The thread with `turn` as its latest context. This depends on no decision."""
-        said = own_words(clip(turn.text)).text if turn.role == "user" else turn.text
+    def after(self, turn: Turn, said: str | None = None) -> Thread:
+        """The thread with `turn` as its latest context. This depends on no decision.
+
+        `said` spares finding the turn's own words again.
+        """
+        if said is None:
+            said = own_words(clip(turn.text)).text if turn.role == "user" else turn.text
         latest = ContextTurn(turn.role, turn.requester, turn.turn_id, stored(said, MAX_CONTEXT_BYTES))
         recent, context = self.recent_turns, self.context
         if turn.turn_id is not None:

@@ -172,7 +172,7 @@ class Pipeline:
 
     def outcome(self, turn: Turn, before: Thread, decision: Decision) -> Outcome:
         verdict, shadow = decision.verdict, self._shadow
-        differs = shadow and _difference(verdict, shadow.decide_like(turn, before, verdict))
+        differs = _difference(verdict, shadow.decide_like(turn, before, verdict)) if shadow else None
         return Outcome(turn, verdict, None if turn.thread_id is None else decision.thread, shadow=differs)
 
     def decide_like(

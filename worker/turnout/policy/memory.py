@@ -28,7 +28,8 @@ def remember(
     closed: Clarification | None,
     opened: Clarification | None,
 ) -> Thread:
-    after = thread.after(read.turn)
+    # Which mentions are taken off depends on the agent's names, and context must not.
+    after = thread.after(read.turn, None if read.own.addressees or read.own.to_agent else read.own.text)
     if closed or opened:
         still_open = [each for each in after.clarifications if each is not closed]
         after = after.with_clarifications([*still_open, opened] if opened else still_open)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
-from turnout.domain.kinds import ACTS, WORK_TYPES
+from turnout.domain.kinds import ACTS, WORK_TYPES, Act
 from turnout.evaluation.labelled import Label
 from turnout.reading.blend import Weights, log_factors
 from turnout.training.regression import Floats
@@ -17,18 +18,22 @@ _BIAS_PENALTY = 4.0
 """The rarer acts have a handful of turns each."""
 
 
-def fit_blend(opinions: Sequence[Sequence[Sequence[float]]], labels: Sequence[Label]) -> Weights:
-    """`opinions` has, for each turn, each reader's chances."""
+def fit_blend(
+    opinions: Sequence[Sequence[Sequence[float]]], labels: Sequence[Label], mix: Counter[Act]
+) -> Weights:
+    """`opinions` has, for each turn, each reader's chances. The turns are weighted to have the acts' `mix`."""
     factors = [[log_factors(chances) for chances in turn] for turn in opinions]
     acts, work = (np.array([[reader[part] for reader in turn] for turn in factors]) for part in (0, 1))
     readers = acts.shape[1]
     right_act = np.array([[act == label.act for act in ACTS] for label in labels])
     right_work = np.array([[kind in label.work_types for kind in WORK_TYPES] for label in labels])
+    shares = np.array([mix[act] / mix.total() for act in ACTS])
+    counts = right_act * shares / right_act.mean(axis=0).clip(1e-9)
     is_request = right_work.any(axis=1)
 
     def act_loss(values: Floats) -> float:
         logs = log_softmax(values[:readers] @ acts + values[readers:], axis=1)
-        return float(_BIAS_PENALTY * np.square(values[readers:]).sum() - logs[right_act].sum())
+        return float(_BIAS_PENALTY * np.square(values[readers:]).sum() - (logs * counts).sum())
 
     def work_loss(values: Floats) -> float:
         """Of the best type being among the right ones, which is what `confidence` states."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from turnout.domain.kinds import Act
 from turnout.engine.own_types import vectors_of
 from turnout.engine.pipeline import Pipeline
 from turnout.evaluation.labelled import Example
@@ -39,8 +41,8 @@ def build_beside_encoder(examples: Sequence[Example], data: Path, say: Callable[
     stranger = fit(
         [each for each in samples if each.example.requester not in absent], None, _FOLDS, lambda: None
     )
-    encoder = Encoder(folder)
-    write_calibration(folder, fit_blends(held, pipelines[0], stranger.scorer, encoder))
+    encoder, mix = Encoder(folder), Counter(each.label.act for each in examples if each.is_real)
+    write_calibration(folder, fit_blends(held, pipelines[0], stranger.scorer, encoder, mix))
     write_background(
         folder,
         [each for each in examples if each.is_real and each.label.act == "request"],
@@ -52,7 +54,7 @@ def build_beside_encoder(examples: Sequence[Example], data: Path, say: Callable[
 
 
 def fit_blends(
-    held: Sequence[Example], pipeline: Pipeline, scorer: Scorer, encoder: Encoder
+    held: Sequence[Example], pipeline: Pipeline, scorer: Scorer, encoder: Encoder, mix: Counter[Act]
 ) -> dict[str, Weights]:
     by_exit, restated, restated_labels = [], [], []
     for each in held:
@@ -67,11 +69,11 @@ def fit_blends(
             restated_labels.append(each.label)
     labels = [each.label for each in held]
     blends = {
-        f"layer {layers}": fit_blend([turn[at] for turn in by_exit], labels)
+        f"layer {layers}": fit_blend([turn[at] for turn in by_exit], labels, mix)
         for at, layers in enumerate(EXITS)
     }
     even = Weights([1 / 3] * 3, blends[f"layer {EXITS[-1]}"].bias, [1 / 3] * 3)
-    return blends | {"rewrite": fit_blend(restated, restated_labels) if restated else even}
+    return blends | {"rewrite": fit_blend(restated, restated_labels, mix) if restated else even}
 
 
 def write_calibration(folder: Path, blends: dict[str, Weights]) -> None:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from turnout.domain.kinds import WorkType
 from turnout.domain.verdict import Vote
 from turnout.reading.grammar.lexer import Word
+from turnout.reading.grammar.word_classes import WordClass
 from turnout.text.segments import Segment
 
 Mood = Literal[
@@ -87,7 +88,7 @@ class TextParse:
             start = clause.end
         return kept + self.words[start:] if start else self.words
 
-    def has(self, word_class: str) -> bool:
+    def has(self, word_class: WordClass) -> bool:
         return any(word.word_class == word_class for word in self.words)
 
 

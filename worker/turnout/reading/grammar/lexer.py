@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from turnout.reading.grammar.vocabulary import Entry, Vocabulary
+from turnout.reading.grammar.word_classes import Mark, WordClass
 from turnout.text.segments import Segment
 from turnout.text.spelling import fold, slips, squeeze, stem
 from turnout.text.tokens import ATTACHMENT, as_path, tokenize
 
 Form = Literal["base", "ing", "inflected", "foreign"]
 
-_MARK_CLASSES = ("end", "query", "line", "item", "comma", "colon", "path", "url", "quote", "number", "symbol")
-MARKS = {name: Entry(f"<{name}>", name) for name in (*_MARK_CLASSES, "pasted", "error", "other")}
-"""Entries for the tokens that no vocabulary lists."""
+MARKS = {name: Entry(f"<{name}>", name) for name in get_args(Mark)}
 
 FILLERS = frozenset({"filler", "please", "okay", "so", "symbol"})
 """The classes of words that add nothing to what a clause says."""
@@ -44,7 +43,7 @@ class Word:
     """What the scorer knows it by."""
     entry: Entry
     form: Form
-    word_class: str
+    word_class: WordClass
     lexeme: tuple[str, Form]
     """What the grammar is told: a key of the lexicon, never the user's text."""
     starts_phrase: bool = False

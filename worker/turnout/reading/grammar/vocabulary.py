@@ -5,20 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from turnout.domain.kinds import PRIORITIES, TARGETS, WORK_TYPES, Priority, Target, WorkType
 from turnout.errors import ConfigError
+from turnout.reading.grammar.word_classes import SpeltCue, StemmedCue, WordClass
 from turnout.text.spelling import fold, stem
 from turnout.text.tokens import tokenize
 
-_SPELT_CUES = (
-    *("and", "or", "then", "but", "because", "before", "after", "if", "filler", "please", "okay", "social"),
-    *("goahead", "no", "wait", "dont", "without", "not", "polite", "wish", "should", "wh", "ask", "aux"),
-    *("linking", "must", "so", "subject", "pronoun", "determiner", "to", "from", "preposition", "still"),
-    *("likewise", "instead", "recount"),
-)
-_STEMMED_CUES = ("halt", "service", "activity", "behaviour", "verb", "nounverb", "errand", "idiom")
+_SPELT_CUES = get_args(SpeltCue)
+_STEMMED_CUES = get_args(StemmedCue)
 _CLASS_OF_LIST = {"verbs": "verb", "generic": "verb", "decisive": "noun", "symptoms": "symptom"}
 _CATEGORIES: Mapping[str, Sequence[str]] = {
     "work": WORK_TYPES,
@@ -35,7 +31,7 @@ class Entry:
 
     key: str
     """Stems joined by spaces. `=` before them means "as spelt", and `*` after them "with any ending"."""
-    word_class: str = "other"
+    word_class: WordClass = "other"
     work_type: WorkType | None = None
     decisive: bool = False
     target: Target | None = None
