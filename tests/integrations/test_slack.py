@@ -197,6 +197,51 @@ async def test_a_retry_that_comes_after_a_later_stop_starts_nothing(slack, verdi
     assert routes(verdicts)[-1] == "dispatch"
 
 
+@pytest.mark.parametrize("channel_type", ["channel", "im"])
+async def test_a_press_by_the_person_asked_answers_the_question_once(slack, proxy, verdicts, channel_type):
+    question = await ask(slack, channel_type=channel_type)
+    options = verdicts[0]["options"]
+    assert [button["text"]["text"] for button in buttons(question)] == [each["label"] for each in options]
+
+    await slack.press(question, user="U0B")
+    refused = await notice(slack)
+    assert (refused["user"], refused["text"]) == ("U0B", "Only <@U0A> can answer this question.")
+
+    await asyncio.gather(slack.press(question, 0), slack.press(question, -1))
+    await slack.until(lambda: slack.calls["chat.update"])
+    await say(slack, "stop", thread_ts=question.get("thread_ts"), channel_type=channel_type)
+    assert [turn["text"] for turn in proxy.turns] == [UNCLEAR, options[0]["label"], "stop"]
+    assert verdicts[1]["clarification"]["request"] == UNCLEAR
+    assert verdicts[1]["act"] == options[0]["act"]
+    closed = slack.calls["chat.update"][0]
+    assert (closed["ts"], buttons(closed)) == (question["ts"], [])
+    assert f"chose: {options[0]['label']}" in closed["blocks"][-1]["elements"][0]["text"]
+
+
+@pytest.mark.parametrize(("user", "text"), [("U0A", FIX), ("U0A", UNCLEAR), ("U0B", "stop")])
+async def test_buttons_stop_working_once_the_conversation_moves_on(slack, proxy, verdicts, user, text):
+    question = await ask(slack)
+    await say(slack, text, user=user, thread_ts=question["thread_ts"])
+    assert [(each["ts"], buttons(each)) for each in slack.calls["chat.update"]] == [(question["ts"], [])]
+    await slack.press(question)
+    assert "no longer work" in (await notice(slack))["text"]
+    assert len(proxy.turns) == 2
+
+
+async def test_after_a_restart_a_retry_has_the_same_verdict_and_a_typed_answer_still_works(slack, settings):
+    request = slack.message(FIX)
+    async with bridge(slack, settings) as before:
+        await slack.deliver(request)
+        question = await ask(slack)
+    async with bridge(slack, settings) as after:
+        await slack.deliver(request, retry_attempt=1)
+        await slack.press(question)
+        assert "no longer work" in (await notice(slack))["text"]
+        await say(slack, before[1]["options"][0]["label"], thread_ts=question["thread_ts"])
+    assert after[0] == before[0]
+    assert after[1]["clarification"]["request"] == UNCLEAR
+
+
 def test_a_question_cannot_notify_a_channel_or_break_slacks_limits():
     options = [{"label": "a" * 200}, {"label": "b" * 2_001}]
     message = open_question({"requester": "U0A", "questions": ["<!channel> " * 400], "options": options})
