@@ -2,9 +2,11 @@ import html
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tests.support.commands import json_lines, turnout
+from turnout import classify
 from turnout.evaluation.history import History
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
@@ -37,6 +39,13 @@ def test_a_question_that_nobody_saw_is_not_answered_by_the_next_turn(tmp_path, m
     turns = [{"thread_id": "t", "text": text} for text in ("hmm the other thing", "fix the login crash")]
     assert report(tmp_path, "-", turns=turns)[1] == {"clarify": 1, "dispatch": 1}
     assert (verdicts[1].clarification, len(verdicts[1].context)) == (None, 1)
+
+
+def test_the_least_sure_are_those_whose_route_is_in_doubt():
+    verdict, history = classify("fix the login crash"), History(1)
+    history.add(replace(verdict, title="a", confidence=0.4, route_confidence=0.9), "")
+    history.add(replace(verdict, title="b", confidence=0.7, route_confidence=0.6), "")
+    assert [each.verdict.title for each in history.least_sure.turns] == ["b", "a"]
 
 
 def test_users_text_stays_text_and_a_bad_record_is_counted(tmp_path):

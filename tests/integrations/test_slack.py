@@ -19,7 +19,7 @@ from turnout.integrations.slack import connection
 from turnout.integrations.slack.questions import open_question
 from turnout.settings import Settings
 
-FIX, UNCLEAR = "fix the login crash", "hmm the other thing"
+FIX, UNCLEAR = "fix the login crash", "login crash?"
 OFFER = "The crash comes from a null session. Shall I fix it?"
 
 
@@ -154,13 +154,15 @@ async def test_what_nobody_said_to_the_agent_is_no_turn(slack, proxy, verdicts):
     assert [turn["text"] for turn in proxy.turns] == [UNCLEAR]
 
 
-async def test_each_edit_is_a_turn_that_replaces_the_original(slack, proxy, verdicts):
+async def test_each_edit_is_a_turn_that_replaces_the_one_before(slack, proxy, verdicts):
     said = await say(slack, FIX)
     await slack.deliver(slack.change(said, text="add tests for the parser"))
     edit = await slack.deliver(slack.change(said, text="stop", thread_ts=said["ts"]))
     await slack.deliver(edit, retry_attempt=1)
     assert routes(verdicts) == ["dispatch", "dispatch", "stop"]
-    assert [turn.get("replaces") for turn in proxy.turns] == [None, said["ts"], said["ts"]]
+    assert [turn.get("replaces") for turn in proxy.turns] == [None, said["ts"], proxy.turns[1]["turn_id"]]
+    await say(slack, "why did it crash?", thread_ts=said["ts"])
+    assert [turn["text"] for turn in verdicts[-1]["context"]] == ["stop"]
     assert len({verdict["thread_id"] for verdict in verdicts}) == 1
 
 

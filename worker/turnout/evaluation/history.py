@@ -47,7 +47,7 @@ class History:
         self.days: set[str] = set()
         # An id is a digest, so the lowest are a fair sample, and the same one each time.
         self.examples = {route: Shortlist(examples, lambda verdict: verdict.id) for route in ROUTES}
-        self.least_sure = Shortlist(_LEAST_SURE, lambda verdict: verdict.confidence)
+        self.least_sure = Shortlist(_LEAST_SURE, lambda verdict: verdict.route_confidence or 0)
 
     def add(self, verdict: Verdict, place: str) -> None:
         self.routes[verdict.route] += 1

@@ -16,7 +16,7 @@ Decide = Callable[[Submission, str], Awaitable[StoredVerdict | None]]
 
 def retry_key(turn: Turn | Verdict, verdict: str, history: tuple[Turn, ...] | None = None) -> str:
     """A turn's id is unique in a thread that the server keeps. Elsewhere two callers may pick the same."""
-    is_edit = getattr(turn, "replaces", None) is not None  # an edit may keep its turn's id
+    is_edit = turn.replaces is not None  # an edit may keep its turn's id
     if turn.thread_id is not None and history is None and not is_edit:
         return digest([turn.thread_id, full_id(turn.turn_id, turn.event_source)], 32)
     return digest([verdict, turn.requester, history], 32)

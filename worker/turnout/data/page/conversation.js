@@ -21,7 +21,7 @@ async function say(role, text) {
     isWaiting = false;
     if (!verdict) return false;
     turn.turn_id = verdict.turn_id;
-    const options = (verdict.options ?? []).map(({ label, reply }) => button(() => say("user", reply), label));
+    const options = verdict.options.map(({ label }) => button(() => say("user", label), label));
     item.append(showVerdict(verdict), element("div", "buttons options", ...options));
   }
   list.querySelector(".options")?.remove();

@@ -25,7 +25,7 @@ export function showVerdict(verdict) {
     "headline",
     element("span", "route", verdict.route),
     element("strong", "", reading(verdict.act, verdict.intent?.work_type)),
-    element("span", "aside", `confidence ${verdict.confidence.toFixed(2)}`),
+    element("span", "aside", confidences(verdict)),
   );
   const alternatives = verdict.alternatives.map(
     (other) => `${reading(other.act, other.work_type)} ${other.confidence.toFixed(2)}`,
@@ -47,6 +47,12 @@ export function showVerdict(verdict) {
   const json = element("pre", "", JSON.stringify(verdict, null, 2));
   const whole = element("details", "", element("summary", "", "JSON"), json);
   return element("div", `verdict ${verdict.route}`, headline, details, whole);
+}
+
+/** A verdict that an earlier release stored has no `route_confidence`. */
+function confidences({ route_confidence: route, confidence }) {
+  const ofReading = `reading ${confidence.toFixed(2)}`;
+  return `confidence: ${route == null ? "" : `route ${route.toFixed(2)}, `}${ofReading}`;
 }
 
 export function reading(act, workType) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import stamina
@@ -40,6 +40,8 @@ class _Memory:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """It is fair, so turns go in the order that they came."""
     handled: LRUCache[str, bool] = field(default_factory=lambda: LRUCache(_REMEMBERED_TURNS))
+    last_edits: LRUCache[str, str] = field(default_factory=lambda: LRUCache(_REMEMBERED_TURNS))
+    """The id of each edited message's latest turn, which is the one that its next edit replaces."""
     questions: dict[str, _Question] = field(default_factory=dict)
     """Those with live buttons, by the user who was asked."""
     stopped_at: float = 0
@@ -61,6 +63,9 @@ class Bridge:
                 log.warning("A message arrived after a later stop, and was not sent.", **_ids(message))
                 await self._tell(message, "A message of yours arrived after a later stop, so it was skipped.")
             else:
+                if message.replaces is not None:
+                    message = replace(message, replaces=memory.last_edits.get(message.ts, message.ts))
+                    memory.last_edits[message.ts] = message.turn_id
                 await self._pass_on(message, memory)
             memory.handled[message.turn_id] = True
 
@@ -112,7 +117,7 @@ class Bridge:
         posting = self._slack.chat_postMessage(
             channel=where.channel, thread_ts=where.thread_ts, unfurl_links=False, **open_question(verdict)
         )
-        if (posted := await _attempt("post a question", where, posting)) and verdict.get("options"):
+        if (posted := await _attempt("post a question", where, posting)) and verdict["options"]:
             memory.questions[verdict["requester"]] = _Question(posted["ts"], verdict)
 
     async def _close_question(

@@ -26,7 +26,7 @@ def open_question(verdict: Mapping[str, Any]) -> dict[str, Any]:
             "text": _plain(shorten(option["label"], _MAX_LABEL_CHARS)),
             "value": option["label"],
         }
-        for number, option in enumerate(verdict.get("options", ()), 1)
+        for number, option in enumerate(verdict["options"], 1)
         if len(option["label"]) <= _MAX_VALUE_CHARS
     ]
     actions = [{"type": "actions", "block_id": _BUTTONS_BLOCK + user, "elements": buttons}] if buttons else []
