@@ -50,6 +50,8 @@ def test_a_harness_never_restarts_stopped_work(text):
         ("/ask how would you fix the crash", "question"),
         ("/STOP", "stop"),
         ("/compact", "remark"),
+        ("/btw stop", "stop"),
+        ("/continue not yet, tomorrow", "remark"),
         ("/frobnicate deploy everything", "remark"),
         ("/review", "review"),
         ("/code add tests for the parser", "test"),
@@ -74,3 +76,9 @@ def test_context_holds_the_persons_words_and_no_secret():
     kept = repr(chat.thread)
     assert "the thing with" in kept
     assert not [each for each in ("hunter2", "abcdefghijklmnop", "user_query") if each in kept]
+
+
+def test_a_secret_after_a_slash_command_is_masked():
+    chat = Chat()
+    chat.user("/token abcDEF1234567890xyz99")
+    assert "abcDEF" not in repr(chat.thread)

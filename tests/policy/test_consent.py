@@ -75,8 +75,26 @@ def test_the_reasons_quote_the_offer():
     assert any(OFFER in reason for reason in reply("yes", OFFER).reasons)
 
 
-@pytest.mark.parametrize("text", ["yes, but not yet", "-1", "let me think", "sure, after the release"])
-def test_it_does_not_release_held_work_either(text):
+@pytest.mark.parametrize(
+    "assessment", [None, Assessment(0.5, ("Which environment?",))], ids=["own", "model's"]
+)
+@pytest.mark.parametrize(
+    "text", ["yes, but not yet", "-1", "let me think", "I'll do it myself", "1, after the freeze"]
+)
+def test_it_does_not_release_held_work_either(text, assessment):
     chat = Chat()
-    chat.user("sort out the export totals", min_confidence=1)
+    chat.user("deploy the api to production", min_confidence=1, assessment=assessment)
     assert chat.user(text).route not in ("dispatch", "proceed")
+
+
+@pytest.mark.parametrize("text", ["staging", "the one in Frankfurt", "only the api pods"])
+def test_an_answer_to_the_models_question_is_no_refusal(text):
+    chat = Chat()
+    chat.user("deploy the api", min_confidence=1, assessment=Assessment(0.5, ("Which environment?",)))
+    assert chat.user(text).route == "dispatch"
+
+
+@pytest.mark.parametrize("encoder", [True, False])
+def test_a_delay_that_names_the_work_starts_nothing(encoder):
+    texts = ["merge the branch, but not yet", "deploy it only if I approve", "run the migration tomorrow"]
+    assert started(texts, encoder=encoder) == []

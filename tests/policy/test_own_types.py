@@ -100,9 +100,16 @@ def test_the_examples_are_cached_by_content_and_a_damaged_cache_is_made_anew(tmp
     [
         ({"work_types": {"incident": {}}}, "has no examples"),
         ({"work_types": {"question": {"examples": ["x"]}}}, "another name"),
+        ({"work_types": {"bugfix": {"examples": ["x"]}}}, "a workflow has that name"),
         ({"work_types": TYPES, "encoder": False}, "needs encoder = true"),
     ],
 )
 def test_a_type_that_cannot_work_is_refused(settings, message):
     with pytest.raises(ConfigError, match=message):
         pipeline(**settings)
+
+
+def test_a_type_that_is_only_forbidden_is_not_dispatched():
+    deploy = {"deploy": {"examples": ["deploy to production", "ship it to prod", "roll out the release"]}}
+    assert reading(verdict("deploy the api to production", work_types=deploy)) == "deploy"
+    assert reading(verdict("do not deploy to production, just run the tests", work_types=deploy)) == "test"

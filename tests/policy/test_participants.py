@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.commands import json_lines, parsed, turnout
 from tests.support.deciding import Chat, pipeline
-from turnout.domain.thread import MAX_PARTICIPANTS, NEW_THREAD, erase_requester
+from turnout.domain.thread import MAX_PARTICIPANTS, NEW_THREAD, Thread, erase_requester
 from turnout.domain.turn import Turn
 from turnout.formats.state import ThreadState, decode_thread_state, encode_state
 
@@ -119,3 +119,65 @@ def test_their_verdicts_replay():
     verdicts = turnout("classify", "-", stdin=json_lines(turns)).stdout
     assert [each["route"] for each in parsed(verdicts)] == ["dispatch", "note", "note", "proceed"]
     assert json.loads(turnout("replay", "-", "--json", stdin=verdicts).stdout)["reproduced"] == 4
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [("C", "stop")],
+        [("A", "no"), ("C", "why not?")],
+        [("A", "<@C> what do you think?"), ("C", "sure")],
+        [("C", "/continue")],
+    ],
+)
+def test_nothing_that_another_says_makes_the_offer_theirs(between):
+    chat = offered("")
+    routes = [chat.user(text, requester=who).route for who, text in [*between, ("C", "go ahead")]]
+    assert "proceed" not in routes
+
+
+def test_an_earlier_answer_to_someone_is_no_offer_to_them():
+    chat = Chat()
+    chat.user("which port does the server use?", requester="C")
+    chat.agent("It uses 8080.")
+    chat.user("build the release", requester="A")
+    chat.agent(DEPLOY)
+    assert chat.user("sure", requester="C").route == "note"
+
+
+def test_one_persons_no_ends_an_offer_to_two():
+    chat = offered("<@A> <@B> ")
+    assert [chat.user(text, requester=who).route for who, text in [("A", "no"), ("B", "yes")]] == [
+        "note",
+        "note",
+    ]
+
+
+def test_state_without_participants_shows_whom_the_agent_answered():
+    chat = offered("")
+    chat.thread = Thread(chat.thread.context)
+    assert [chat.user("yes", requester=who).route for who in "CA"] == ["note", "proceed"]
+
+
+def test_an_agent_that_mentions_itself_can_still_be_told_things():
+    chat = offered("")
+    chat.agent("Deploying now. To reach me, mention <@UBOT>")
+    assert [chat.user(f"<@UBOT> {text}", requester="A").route for text in ("stop", "continue")] == [
+        "stop",
+        "proceed",
+    ]
+
+
+def test_an_edit_does_not_restart_stopped_work():
+    chat = Chat()
+    first = chat.user("deploy to prodution")
+    chat.user("stop")
+    assert chat.user("deploy to production", replaces=first.turn_id).route == "clarify"
+
+
+def test_an_edit_may_go_back_to_an_earlier_wording():
+    thread = NEW_THREAD.after(Turn("deploy it", turn_id="1"))
+    for text in ("stop", "go ahead", "stop"):
+        edit = Turn(text, turn_id="1", replaces="1")
+        assert not thread.has_seen(edit)
+        thread = thread.after(edit)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -75,7 +76,9 @@ class Participant:
     requester: str
     last_dispatch: str | None = None
     offer: str | None = None
-    """The agent's last message to them. Someone who is alone in a thread has theirs in its context."""
+    """The agent's last message to them, until it is accepted or refused."""
+    has_spoken: bool = True
+    """False for a name that only the agent has mentioned, which may be its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +93,10 @@ class Thread:
     """Other requesters' that are still open, oldest first."""
     participants: tuple[Participant, ...] = ()
     """The last is the one whom the agent is taken to answer."""
+    addressed: tuple[str, ...] = ()
+    """Those whom the agent's last message was for."""
+    last_stop: str | None = None
+    """The id of the last turn that halted."""
 
     @property
     def offer(self) -> str | None:
@@ -107,41 +114,67 @@ class Thread:
         return next((each for each in self.participants if each.requester == requester), None)
 
     def offer_for(self, requester: str | None) -> Offer:
-        others = [each for each in self.participants if each.requester != requester]
-        if requester is None or not others:
-            return Offer(self.offer)
         own = self.participant(requester)
         if own and own.offer is not None:
             return Offer(own.offer)
-        if anothers := next((each.offer for each in reversed(others) if each.offer is not None), None):
-            return Offer(anothers, True)
-        return Offer(self.offer, self.offer is not None and own is not self.participants[-1])
+        addressed = self.addressed or _speakers_before_the_offer(self)
+        if requester is None or not addressed or requester in addressed:
+            return Offer(self.offer)
+        anothers = self.participant(addressed[0])
+        return Offer((anothers and anothers.offer) or self.offer, True)
 
     def has_seen(self, turn: Turn) -> bool:
-        if turn.turn_id is not None and _mark(turn) in self.recent_turns:
-            return True
-        return turn.event_source is not None and _was_kept_without_source(self, turn)
+        if turn.turn_id is None:
+            return False
+        if turn.replaces is not None:
+            # Only the latest edit can be repeated: going back to an earlier wording is a new edit.
+            plain = _mark(replace(turn, replaces=None))
+            return [it for it in self.recent_turns if it.startswith(f"{plain}#")][-1:] == [_mark(turn)]
+        return _mark(turn) in self.recent_turns or (
+            turn.event_source is not None and _was_kept_without_source(self, turn)
+        )
+
+    def was_stopped_after(self, turn_id: str | None) -> bool:
+        if turn_id is None or self.last_stop in (None, turn_id):
+            return False
+        marks = [it for it in self.recent_turns if it.startswith("u:")]
+        places = [
+            next(
+                (
+                    at
+                    for at, mark in enumerate(marks)
+                    if re.fullmatch(rf"u:{re.escape(it or '')}([@#].*)?", mark)
+                ),
+                -1,
+            )
+            for it in (turn_id, self.last_stop)
+        ]
+        return places[0] < places[1]
 
     def after(self, turn: Turn, said: str | None = None) -> Thread:
         """The thread with `turn` as its latest context. This depends on no decision.
 
         `said` spares finding the turn's own words again.
         """
-        if said is None:
-            said = own_words(clip(turn.text)).text if turn.role == "user" else turn.text
-        latest = ContextTurn(turn.role, turn.requester, turn.turn_id, stored(said, MAX_CONTEXT_BYTES))
+        text = turn.text if turn.role != "user" else _own_text(turn.text, said)
+        latest = ContextTurn(turn.role, turn.requester, turn.turn_id, stored(text, MAX_CONTEXT_BYTES))
         recent, context = self.recent_turns, self.context
         if turn.turn_id is not None:
             recent = (*recent[1 - RECENT_TURNS :], _mark(turn))
         if turn.replaces is not None:
             context = tuple(it for it in context if (it.role, it.turn_id) != (turn.role, turn.replaces))
+        participants, addressed = (
+            _joined(self, turn.requester) if turn.role == "user" else _offered(self, turn, latest.text)
+        )
         return Thread(
             (*context[1 - CONTEXT_TURNS :], latest),
             recent,
             self.last_dispatch,
             self.clarification,
             self.earlier_clarifications,
-            _joined(self, turn.requester) if turn.role == "user" else _offered(self, latest.text),
+            participants,
+            addressed,
+            self.last_stop,
         )
 
     def with_clarifications(self, clarifications: Sequence[Clarification]) -> Thread:
@@ -173,33 +206,67 @@ def erase_requester(thread: Thread, requester: str) -> Thread:
     )
 
 
-def _joined(thread: Thread, *requesters: str | None) -> tuple[Participant, ...]:
-    """Newcomers go first: only a decision shows whether they spoke to the agent."""
-    known = thread.participants
-    if not known and thread.context:
-        # State from a release that kept no participants has them only in its context.
-        earlier = dict.fromkeys(it.requester for it in thread.context if it.role == "user" and it.requester)
-        known = tuple(Participant(each) for each in earlier)
-    new = [Participant(it) for it in requesters if it and all(each.requester != it for each in known)]
-    if new and len(known) == 1 and thread.context and thread.context[-1].role == "assistant":
+def _own_text(text: str, known: str | None) -> str:
+    """A slash command keeps its name, which may be all that marks what follows as a secret."""
+    if known is not None:
+        return known
+    own = own_words(clip(text))
+    return f"/{own.command} {own.text}".rstrip() if own.command else own.text
+
+
+def _speakers_before_the_offer(thread: Thread) -> tuple[str, ...]:
+    """State from a release that kept no participants shows whom the agent answered only in its context."""
+    context = thread.context
+    is_answered = len(context) > 1 and (context[-2].role, context[-1].role) == ("user", "assistant")
+    return (context[-2].requester,) if is_answered and context[-2].requester else ()
+
+
+def _joined(thread: Thread, requester: str | None) -> tuple[tuple[Participant, ...], tuple[str, ...]]:
+    """A newcomer goes first: only a decision shows whether they spoke to the agent."""
+    addressed, own = thread.addressed or _speakers_before_the_offer(thread), thread.participant(requester)
+    known = thread.participants or tuple(map(Participant, addressed))
+    if requester is None or (own and own.has_spoken) or (not own and addressed == (requester,)):
+        return known, addressed
+    if own:
+        return tuple(replace(it, has_spoken=True) if it is own else it for it in known), addressed
+    if len(known) == 1 and thread.context and thread.context[-1].role == "assistant":
         known = (replace(known[0], offer=thread.offer),)
-    return (*new, *known[len(new) - MAX_PARTICIPANTS :]) if new else known
+    return (Participant(requester), *known[1 - MAX_PARTICIPANTS :]), addressed
 
 
-def _offered(thread: Thread, message: str) -> tuple[Participant, ...]:
-    """The agent speaks to those whom it mentions, or else to the last who spoke to it."""
-    names = mentioned(message)[: MAX_PARTICIPANTS // 2] if "@" in message or "<at" in message else ()
-    spelt = {each.requester.casefold(): each.requester for each in thread.participants}
-    addressed = [spelt.get(name.casefold(), name) for name in names]
-    participants = _joined(thread, *addressed)
-    if len(participants) < 2:
-        return participants
-    # A name that no requester has may be the display name of one. An id in brackets cannot.
-    if not any(name.casefold() in spelt or f"<@{name}" in message for name in names):
-        addressed.append(participants[-1].requester)
-    return tuple(
-        replace(each, offer=message) if each.requester in addressed else each for each in participants
+def _offered(thread: Thread, turn: Turn, message: str) -> tuple[tuple[Participant, ...], tuple[str, ...]]:
+    """Gives the agent's message to those whom it is for. Others keep theirs only if it asked something."""
+    addressed = _addressees(thread, turn, message)
+    new = [Participant(it, has_spoken=False) for it in addressed if not thread.participant(it)]
+    everyone = (*new, *thread.participants[len(new) - MAX_PARTICIPANTS :])
+    # Someone who is alone in a thread finds the message in its context, so it is not stored twice.
+    kept = message if len(everyone) > 1 or _asks(message) else None
+    offers = [kept if it.requester in addressed else it.offer if _asks(it.offer) else None for it in everyone]
+    changed = (
+        it if offer is it.offer else replace(it, offer=offer)
+        for it, offer in zip(everyone, offers, strict=True)
     )
+    return tuple(changed), addressed
+
+
+def _addressees(thread: Thread, turn: Turn, message: str) -> tuple[str, ...]:
+    """Those whom the agent mentions, or else the last who spoke to it."""
+    names = mentioned(message)[: MAX_PARTICIPANTS // 2] if "@" in message or "<at" in message else ()
+    spelt = {it.requester.casefold(): it.requester for it in thread.participants}
+    named = [spelt.get(name.casefold(), name) for name in names]
+    # A name that no requester has may be the display name of one. An id in brackets that opens it cannot.
+    if any(name.casefold() in spelt or message.startswith(f"<@{name}") for name in names):
+        return tuple(named)
+    if turn.replaces is not None and thread.addressed:
+        return thread.addressed
+    speakers = [it.requester for it in thread.participants if it.has_spoken] or [
+        it.requester for it in thread.context if it.role == "user" and it.requester
+    ]
+    return tuple(dict.fromkeys([*speakers[-1:], *named]))
+
+
+def _asks(message: str | None) -> bool:
+    return message is not None and ("?" in message or "？" in message)
 
 
 def _mark(turn: Turn) -> str:

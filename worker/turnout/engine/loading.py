@@ -62,6 +62,7 @@ def load_rules(settings: Settings, scorer: Scorer | None = None) -> Rules:
         unsure_work_type=settings.unsure_work_type,
         min_work_confidence=settings.min_work_confidence,
         opinion_reliability=settings.opinion_reliability,
+        has_agent_names=bool(settings.agent_names),
         anyone_consents=settings.consent_from == "anyone",
         min_confidence=settings.min_confidence,
         strict_questions=settings.questions == "strict",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from turnout.domain.thread import NEW_THREAD, ContextTurn, Thread
+from turnout.domain.thread import NEW_THREAD, ContextTurn, Offer, Thread
 from turnout.domain.turn import OFF, SKIPPED, Assessment, Rewrite, Turn
 from turnout.domain.verdict import Decision, NeedsAssessment, Verdict, reading_of
 from turnout.engine.loading import load_grammar, load_reader, load_rules, load_workflows
@@ -87,7 +87,7 @@ class Pipeline:
         if own.to_agent and not names:
             # With no names set a mention is taken for the agent's, unless it is of a person who has spoken.
             people = {it.requester for it in thread.context if it.role == "user"}
-            people |= {it.requester for it in thread.participants}
+            people |= {it.requester for it in thread.participants if it.has_spoken}
             if (addressees := mentioned(text)) and people.issuperset(addressees):
                 return replace(own, addressees=addressees, to_agent=False)
         return own
@@ -178,12 +178,17 @@ class Pipeline:
     def decide_like(
         self, turn: Turn, thread: Thread, verdict: Verdict, recorded: Recorded | None = None
     ) -> Verdict:
-        """Decide a turn again, with the model's replies that `verdict` holds."""
+        """Decide a turn again, with the model's replies that `verdict` holds, and who spoke to whom."""
         inputs = verdict.inputs
         rewrite = Rewrite.recorded(verdict.normalized_text, verdict.normalization, inputs.model_opinion)
-        return self.decide(
-            turn, thread, rewrite, inputs.assessment, overdue=inputs.overdue, recorded=recorded
-        ).verdict
+        read = self.read(turn, thread, rewrite, recorded)._replace(offer=inputs.offer or Offer(thread.offer))
+        if inputs.addressees != read.own.addressees and not self.settings.agent_names:
+            read = read._replace(
+                own=replace(read.own, addressees=inputs.addressees, to_agent=not inputs.addressees)
+            )
+        decision = decide(read, thread, inputs.assessment, rules=self.rules, overdue=inputs.overdue)
+        assert isinstance(decision, Decision)
+        return decision.verdict
 
     def clear_caches(self) -> None:
         """Drop what is remembered of anyone's text."""

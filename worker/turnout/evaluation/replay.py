@@ -12,7 +12,7 @@ import orjson
 
 from turnout.domain.digest import trace_hash
 from turnout.domain.kinds import Route, WorkType
-from turnout.domain.thread import Offer, Participant, Thread
+from turnout.domain.thread import Thread
 from turnout.domain.turn import Turn
 from turnout.domain.verdict import SCHEMA, Verdict
 from turnout.engine.pipeline import Pipeline
@@ -135,24 +135,14 @@ class Replayer:
         )
         opinion, details = inputs.second_opinion, inputs.encoder
         recorded = (opinion, details) if is_same_model and opinion is not None and details else None
-        return pipeline.decide_like(turn, _thread_before(verdict), verdict, recorded)
+        thread = Thread(verdict.context, (), verdict.refers_to, inputs.open_clarification)
+        return pipeline.decide_like(turn, thread, verdict, recorded)
 
     @cached_property
     def _without_grammar(self) -> Pipeline:
         return Pipeline(
             self._pipeline.settings.model_copy(update={"prolog": "off"}), rules=self._pipeline.rules
         )
-
-
-def _thread_before(verdict: Verdict) -> Thread:
-    """As much of it as the decision looked at."""
-    inputs = verdict.inputs
-    participants = [Participant(each) for each in inputs.addressees]
-    if verdict.requester and (inputs.offer or participants):
-        offer = inputs.offer or Offer(Thread(verdict.context).offer)
-        anothers, own = (offer.text, None) if offer.is_anothers else (None, offer.text)
-        participants += [Participant("", offer=anothers), Participant(verdict.requester, offer=own)]
-    return Thread(verdict.context, (), verdict.refers_to, inputs.open_clarification, (), tuple(participants))
 
 
 def _unaltered(record: Mapping[str, Any]) -> Verdict | None:

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from turnout.domain.thread import Thread
 from turnout.policy.read_turn import ReadTurn
+from turnout.policy.rules import Rules
 from turnout.reading.grammar.clauses import TextParse
 from turnout.reading.grammar.lexer import PUNCTUATION_CLASSES
 
@@ -23,6 +24,11 @@ _CONDITIONS = frozenset({"if", "after", "before", "wait"})
 _LATER = re.compile(
     r"\b(?:yet|later|tomorrow|tonight|(?:mon|tues|wednes|thurs|fri|satur|sun)day|next (?:week|month|sprint)"
     r"|in (?:an?|a few|\d+) (?:min|hour|day|week)\w*)\b",
+    re.IGNORECASE,
+)
+_PUT_OFF = re.compile(
+    r"(?:(?<!by )(?<!for )\b(?:tomorrow|later|next week)|\b(?:but|just) not (?:yet|now|today))\W*\Z"
+    r"|\b(?:only if|only when|once|after) (?:I|we|\w+) (?:approve|confirm|say|sign)s?\b",
     re.IGNORECASE,
 )
 _VOTE_AGAINST = re.compile(r"(?:\A|\s)[-−]1(?![\w.,]\w)(?!\w)|[👎❌🚫🙅]")
@@ -63,12 +69,13 @@ def names_a_later_time(text: TextParse) -> bool:
 
 
 def withholds_work(read: ReadTurn) -> bool:
-    """A refusal may name the work, as in "I'd rather you didn't merge it"."""
-    details = read.opinions.details
-    is_reply = read.offer.text is not None or read.parse.pending is not None
-    return (
-        is_reply and details is not None and details.withholds >= _BARS_A_REQUEST and withholds_go_ahead(read)
-    )
+    """A refusal or delay may name the work, as in "I'd rather you didn't merge it"."""
+    text, details = read.parse.raw, read.opinions.details
+    if read.offer.text is None and read.parse.pending is None:
+        return False
+    if len(text.words) <= _REPLY_WORDS and _PUT_OFF.search(text.own_text):
+        return True
+    return details is not None and details.withholds >= _BARS_A_REQUEST and withholds_go_ahead(read)
 
 
 def answers_a_question_of_fact(read: ReadTurn) -> bool:
@@ -79,12 +86,14 @@ def answers_a_question_of_fact(read: ReadTurn) -> bool:
     return not _ORDERS_TO_GO_ON.search(read.own.text)
 
 
-def is_anothers_to_give(read: ReadTurn, thread: Thread, *, anyone_consents: bool) -> bool:
-    """An edit of an older turn was said to an older offer."""
-    replaced = read.turn.replaces
-    if replaced is not None and not (thread.context and thread.context[-1].turn_id == replaced):
-        return True
-    return read.offer.is_anothers and not anyone_consents
+def is_anothers_to_give(read: ReadTurn, thread: Thread, rules: Rules) -> bool:
+    return edits_an_older_turn(read, thread) or (read.offer.is_anothers and not rules.anyone_consents)
+
+
+def edits_an_older_turn(read: ReadTurn, thread: Thread) -> bool:
+    """Such an edit was said to an older offer or question."""
+    latest = [(it.role, it.turn_id) for it in thread.context[-1:]]
+    return read.turn.replaces is not None and latest != [("user", read.turn.replaces)]
 
 
 def _says_no(text: TextParse) -> bool:

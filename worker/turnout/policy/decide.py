@@ -28,7 +28,7 @@ def decide(
 ) -> Decision | NeedsAssessment:
     """The verdict and the thread's next state; or, only if `can_assess`, the need for an assessment."""
     # 1. Some turns are not the person's prose to the agent, and their words decide nothing.
-    limits = settled_unread(read, rules)
+    limits = settled_unread(read, thread, rules)
 
     # 2. Does it halt the running work?
     halt = Halt("none") if limits else judge_halt(read, rules.calibration)
@@ -47,6 +47,7 @@ def decide(
         take_up(case, read, halt, pending, thread, rules)
 
     # 6. What is still in doubt goes to the clarifier, and then to the person.
+    overdue = overdue or thread.was_stopped_after(read.turn.replaces)
     if need := settle(case, read, thread, assessment, rules, overdue=overdue, can_assess=can_assess):
         return need
 
@@ -54,4 +55,5 @@ def decide(
     verdict = build_verdict(
         case, read, halt, thread, inputs_of(read, thread, pending, assessment, overdue), rules
     )
-    return Decision(verdict, remember(thread, read, verdict, pending, case.left_open))
+    declines = limits.withholds and case.route == "note"
+    return Decision(verdict, remember(thread, read, verdict, pending, case.left_open, declines=declines))

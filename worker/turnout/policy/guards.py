@@ -10,7 +10,7 @@ from turnout.domain.thread import Thread
 from turnout.policy import consent
 from turnout.policy.read_turn import ReadTurn
 from turnout.policy.rules import Rules
-from turnout.policy.stop import Halt
+from turnout.policy.stop import Halt, opens_with_a_stop
 from turnout.reading.grammar.clauses import (
     ASKING,
     HALTING,
@@ -50,6 +50,8 @@ class Limits(NamedTuple):
     barred: Barred = _NOTHING
     only: Reading | None = None
     fired: tuple[Cause, ...] = ()
+    withholds: bool = False
+    """The turn refuses, delays or sets a condition."""
 
     def allows(self, reading: Reading) -> bool:
         if self.only:
@@ -57,7 +59,11 @@ class Limits(NamedTuple):
         return reading not in self.barred and (reading.act, None) not in self.barred
 
     def bar(self, guard: Cause, readings: Barred) -> Limits:
-        return Limits(self.barred | readings, None, (*self.fired, guard)) if readings else self
+        return (
+            Limits(self.barred | readings, None, (*self.fired, guard), guard == "refusal")
+            if readings
+            else self
+        )
 
     @property
     def guards(self) -> tuple[Guard, ...]:
@@ -69,14 +75,25 @@ class Limits(NamedTuple):
         return Reading("unclear" if _WANTS_NOTHING.isdisjoint(self.fired) else "remark")
 
 
-def settled_unread(read: ReadTurn, rules: Rules) -> Limits | None:
+def settled_unread(read: ReadTurn, thread: Thread, rules: Rules) -> Limits | None:
     """The reading of a turn that its words do not decide: a harness's, another's, a command or a blank."""
     own = read.own
     if own.by_harness:
         return _only("harness", Reading("remark"))
-    if own.addressees and not own.to_agent:
+    is_to_another = own.addressees and not own.to_agent
+    is_unknown_command = own.command is not None and own.command not in rules.slash_commands
+    # With no names set, whoever is mentioned may yet be the agent.
+    if (is_unknown_command or (is_to_another and not rules.has_agent_names)) and opens_with_a_stop(
+        read.parse.raw
+    ):
+        return None
+    if is_to_another:
         return _only("other_addressee", Reading("remark"))
     if own.command and (meant := rules.slash_commands.get(own.command, Reading("remark"))):
+        if meant.act == "proceed" and own.text and consent.withholds_go_ahead(read):
+            return _only("refusal", Reading("remark"))
+        if meant.act == "proceed" and consent.is_anothers_to_give(read, thread, rules):
+            return _only("not_asked", Reading("remark"))
         return _only("command", meant)
     if is_blank(read.parse.raw):
         return _only(
@@ -97,7 +114,7 @@ def apply_guards(read: ReadTurn, thread: Thread, halt: Halt, rules: Rules, *, mu
         return limits.bar("refusal", _STARTS_WORK)
     if halt.kind != "none" or consent.withholds_go_ahead(read):
         return limits.bar("refusal", _GO_AHEAD)
-    if consent.is_anothers_to_give(read, thread, anyone_consents=rules.anyone_consents):
+    if consent.is_anothers_to_give(read, thread, rules):
         return limits.bar("not_asked", _GO_AHEAD)
     return limits.bar("factual_answer", _GO_AHEAD) if consent.answers_a_question_of_fact(read) else limits
 

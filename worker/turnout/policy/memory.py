@@ -27,9 +27,12 @@ def remember(
     verdict: Verdict,
     closed: Clarification | None,
     opened: Clarification | None,
+    *,
+    declines: bool,
 ) -> Thread:
+    own = read.own
     # Which mentions are taken off depends on the agent's names, and context must not.
-    after = thread.after(read.turn, None if read.own.addressees or read.own.to_agent else read.own.text)
+    after = thread.after(read.turn, None if own.addressees or own.to_agent or own.command else own.text)
     if closed or opened:
         still_open = [each for each in after.clarifications if each is not closed]
         after = after.with_clarifications([*still_open, opened] if opened else still_open)
@@ -40,23 +43,23 @@ def remember(
         dispatch or after.last_dispatch,
         after.clarification,
         after.earlier_clarifications,
-        _participants(after, read, verdict, dispatch),
+        _participants(after, read, verdict, declines=declines and not read.offer.is_anothers),
+        (verdict.requester,) if declines and verdict.requester in after.addressed else after.addressed,
+        verdict.turn_id if verdict.interrupts else after.last_stop,
     )
 
 
 def _participants(
-    thread: Thread, read: ReadTurn, verdict: Verdict, dispatch: str | None
+    thread: Thread, read: ReadTurn, verdict: Verdict, *, declines: bool
 ) -> tuple[Participant, ...]:
-    own = thread.participant(verdict.requester)
-    declines = "refusal" in verdict.evidence.guards and not read.offer.is_anothers
-    if own is None or (verdict.route == "note" and not declines):
+    own, route = thread.participant(verdict.requester), verdict.route
+    if own is None or (route == "note" and not declines):
         return thread.participants
     # An offer that is accepted, refused or stopped is over, for all to whom it was made.
-    ends_offer = declines or verdict.route in ("proceed", "stop") or (dispatch and not read.offer.is_anothers)
-    ended = read.offer.text if ends_offer else None
+    is_over = declines or route in ("proceed", "stop") or (route == "dispatch" and not read.offer.is_anothers)
+    ended = read.offer.text if is_over else None
     others = [each for each in thread.participants if each is not own]
-    if dispatch:
-        own = Participant(own.requester, dispatch, own.offer)
-    return tuple(
-        replace(each, offer=None) if ended and each.offer == ended else each for each in (*others, own)
-    )
+    if route == "dispatch":
+        own = Participant(own.requester, verdict.id, own.offer)
+    participants = (replace(it, offer=None) if ended and it.offer == ended else it for it in (*others, own))
+    return tuple(participants)

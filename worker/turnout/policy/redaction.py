@@ -15,7 +15,7 @@ from turnout.policy.clarifying.questions import GENERAL
 _KEPT = frozenset(
     {"schema", "id", "thread_id", "turn_id", "requester", "repo", "sent_at", "metadata", "source"}
     | {"event_source", "refers_to", "normalization", "agent", "workflow", "stages", "after"}
-    | {"second_opinion", "encoder", "versions", "replaces", "addressees", "work_type", "work_types"}
+    | {"second_opinion", "encoder", "versions", "replaces", "work_type", "work_types"}
 )
 _REASONS = ("The reasons quote the turn, and verdict_text is false.",)
 _QUOTATION = re.compile(r'".*"', re.DOTALL)

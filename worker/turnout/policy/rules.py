@@ -35,6 +35,7 @@ class Rules:
     unsure_work_type: Literal["likeliest", "triage", "ask"]
     min_work_confidence: float
     opinion_reliability: float
+    has_agent_names: bool
     anyone_consents: bool
     strict_questions: bool
     clarifier: Literal["unsure", "gate", "off"]

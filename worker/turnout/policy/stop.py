@@ -45,7 +45,7 @@ def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
     text, encoder, details = read.parse.raw, read.opinions.encoder, read.opinions.details
     acts = by_act(read.opinions.blended(calibration, use_rewrite=False))
     chance = max(acts["stop"], details.stops) if details else min(1.0, _SCORER_SCALE * acts["stop"])
-    if is_plain_stop(text):
+    if is_plain_stop(text) or (opens_with_a_stop(text) and (read.own.command or read.own.addressees)):
         return Halt("only", chance)
     halts = _halting_clauses(text)
     if halts and all(_is_for_later(text, clause) for clause in halts):
@@ -68,6 +68,10 @@ def is_plain_stop(text: TextParse) -> bool:
     """The rule for the plain words: "stop", "hold on" or "cancel that", with at most a "no" or "don't"."""
     moods = {clause.mood for clause in text.clauses}
     return moods <= _BESIDE_A_HALT - {"cease"} and not moods.isdisjoint(HALTING)
+
+
+def opens_with_a_stop(text: TextParse) -> bool:
+    return bool(text.clauses) and text.clauses[0].mood == "stop" and only_halts(text)
 
 
 def _halting_clauses(text: TextParse) -> list[Clause]:

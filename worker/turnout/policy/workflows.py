@@ -41,6 +41,8 @@ class Workflows:
         actions, descriptions = dict(ACTION_OF), dict(WORK_TYPE_DESCRIPTIONS)
         for name, given in work_types.items():
             _check_work_type(name, given)
+            if name not in WORK_TYPES and name in shipped["stages"]:
+                raise ConfigError(f"work_types.{name}: a workflow has that name. Choose another.")
             if given["stages"] or name not in WORK_TYPES:
                 of_work_type[name], chains[name] = name, given["stages"] or _OWN_STAGES
             actions[name] = given["action"] or actions.get(name, "execute")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from math import exp, log
 from typing import NamedTuple
 
-from turnout.domain.kinds import ACTS, READINGS, WORK_TYPES, Reading
+from turnout.domain.kinds import ACTS, READINGS, WORK_TYPES, Reading, reading_named
 from turnout.domain.opinions import Opinion
 from turnout.domain.turn import ModelOpinion
 
@@ -83,9 +83,9 @@ def with_own_types(chances: Chances, shares: Opinion) -> Chances:
 
 
 def with_adaptation(chances: Chances, log_odds: Mapping[str, float]) -> Chances:
-    return normalized(
-        {it: (chance + _LEAST) * exp(log_odds.get(str(it), 0.0)) for it, chance in chances.items()}
-    )
+    """It can raise a team's own type that the examples gave no chance."""
+    added = dict.fromkeys(chances, 0.0) | {reading_named(name): each for name, each in log_odds.items()}
+    return normalized({it: (chances.get(it, 0.0) + _LEAST) * exp(each) for it, each in added.items()})
 
 
 def with_model(chances: Chances, opinion: ModelOpinion, reliability: float) -> Chances:

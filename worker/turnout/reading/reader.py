@@ -13,10 +13,11 @@ from turnout.reading.blend import Calibration, blend, opinion_of
 from turnout.reading.early_exit import exit_settles, scorer_settles
 from turnout.reading.encoder import EXITS, Encoder, Exit, vector_of
 from turnout.reading.encoder_input import Situation, encoder_text, situation_of
-from turnout.reading.grammar.clauses import Parse, TextParse
+from turnout.reading.grammar.clauses import RULED_OUT, Parse, TextParse
 from turnout.reading.opinions import Opinions, scorer_opinions
 from turnout.reading.scorer import Scorer
 from turnout.reading.team import TeamModel
+from turnout.text.segments import Segment
 
 Recorded = tuple[Opinion, EncoderOpinion]
 
@@ -52,6 +53,8 @@ class Reader:
             details = replace(details, of_rewrite=opinion_of(restated[-1].chances))
         if self._team:
             own_types, adaptation = self._team.read(vector_of(exits))
+            if own_types and (wanted := _without_prohibitions(parse.raw)) is not None:
+                own_types, _ = self._team.read(vector_of(list(self._encoder.exits(wanted))))
             details = replace(details, own_types=own_types, adaptation=adaptation)
         return opinions._replace(encoder=opinion_of(last.chances), details=details)
 
@@ -74,3 +77,11 @@ class Reader:
         return exit_settles(
             blend((scored, found.chances), self._calibration.by_exit[found.layers]), found.flags
         )
+
+
+def _without_prohibitions(text: TextParse) -> str | None:
+    """A vector does not tell "deploy" from "don't deploy". None if the text forbids nothing."""
+    if all(clause.mood not in RULED_OUT for clause in text.clauses):
+        return None
+    kept = (text.text_of(it.start, it.end) for it in text.clauses if it.mood not in RULED_OUT)
+    return encoder_text([Segment("own", ". ".join(kept))])

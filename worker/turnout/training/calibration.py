@@ -21,7 +21,7 @@ _BIAS_PENALTY = 4.0
 def fit_blend(
     opinions: Sequence[Sequence[Sequence[float]]], labels: Sequence[Label], mix: Counter[Act]
 ) -> Weights:
-    """`opinions` has, for each turn, each reader's chances. The turns are weighted to have the acts' `mix`."""
+    """`opinions` has, for each turn, each reader's chances. Turns are weighted to the acts' `mix`."""
     factors = [[log_factors(chances) for chances in turn] for turn in opinions]
     acts, work = (np.array([[reader[part] for reader in turn] for turn in factors]) for part in (0, 1))
     readers = acts.shape[1]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from turnout.domain.kinds import Reading
+from turnout.domain.kinds import WORK_TYPES, Reading
 from turnout.domain.thread import Clarification, ContextTurn, Option
 from turnout.domain.verdict import Alternative
 from turnout.policy.gate import Choice, choose
@@ -14,7 +15,7 @@ from turnout.policy.ranking import Ranking, rank_text
 from turnout.policy.rules import Rules
 from turnout.reading.grammar.clauses import INTERJECTIONS, Parse, TextParse, asks_for_work
 
-Bearing = Literal["answer", "cancelled", "superseded"]
+Bearing = Literal["answer", "cancelled", "superseded", "put_off"]
 
 _SHORT_ANSWER_WORDS = 8
 _LONG_ANSWER_WORDS = 30
@@ -44,8 +45,16 @@ def bearing(pending: Clarification, ranking: Ranking, choice: Choice) -> Bearing
         return "superseded"
     if labelled_option(pending, own):
         return "answer"
-    if _declines(pending, own) or (act == "remark" and _withholds(pending, ranking)):
+    if _declines(pending, own):
         return "cancelled"
+    # A model's question may take a plain "no" for an answer, and a bare number is no refusal.
+    is_bare = len(own.words) == 1 and (own.has("no") or _number(pending, own))
+    if (
+        ranking.limits.withholds
+        and not is_bare
+        and (act != "request" or choice.doubt or _number(pending, own))
+    ):
+        return "superseded" if act == "question" else "put_off"
     if _picked_option(pending, ranking) or choice.doubt:
         return "answer"
     if act == "request":
@@ -75,7 +84,10 @@ def read_answer(
     )
     if option and _is_open(Reading(option.act, option.work_type), whole, rules):
         return Answer(whole, subject, Choice(Alternative(option.act, option.work_type, 1.0)), True)
-    work_type, adds_work = own_choice.reading.work_type, parse.raw.votes or not parse.pending.votes
+    work_type, adds_work = (
+        own_choice.reading.work_type,
+        parse.raw.votes or not (parse.pending.votes or pending.work_type),
+    )
     if (
         work_type
         and adds_work
@@ -87,6 +99,14 @@ def read_answer(
     # Only the user or the clarifier may decide that a request was none, and a shrug adds nothing.
     adds = any(clause.mood not in INTERJECTIONS for clause in parse.raw.clauses)
     is_settled = adds and (choice.reading.act == "request" or pending.work_type is None)
+    # The scorer does not know a team's own types, so one stands unless the answer names other work.
+    is_own_type = pending.work_type not in (None, *WORK_TYPES) and not parse.raw.votes
+    if (
+        is_own_type
+        and choice.reading.work_type
+        and _is_open(Reading("request", pending.work_type), whole, rules)
+    ):
+        choice = choice._replace(reading=replace(choice.reading, work_type=pending.work_type))
     return Answer(whole, subject, choice if is_settled else choice._replace(doubt=choice.doubt or "route"))
 
 
@@ -98,15 +118,6 @@ def labelled_option(pending: Clarification, own: TextParse) -> Option | None:
 def _is_open(reading: Reading, whole: Ranking, rules: Rules) -> bool:
     """A work type may have been switched off since it was offered."""
     return whole.limits.allows(reading) and reading.work_type in (None, *rules.workflows.of_work_type)
-
-
-def _withholds(pending: Clarification, ranking: Ranking) -> bool:
-    """A model's question may take "no" for an answer. Turnout's own offers to act, so a no declines it."""
-    return (
-        bool(pending.options)
-        and "refusal" in ranking.limits.fired
-        and not _number(pending, ranking.parse.raw)
-    )
 
 
 def _asks(text: TextParse) -> bool:
@@ -132,7 +143,7 @@ def _picked_option(pending: Clarification, ranking: Ranking) -> Option | None:
         return None
     moods = {clause.mood for clause in own.clauses} - {"forbid"}
     says_yes = ("goahead" in moods or own.has("okay")) and moods <= {"goahead", "aside"}
-    agrees = (says_yes or ranking.best().act == "proceed") and "refusal" not in ranking.limits.fired
+    agrees = (says_yes or ranking.best().act == "proceed") and not ranking.limits.withholds
     return _number(pending, own) or (pending.options[0] if agrees else None)
 
 

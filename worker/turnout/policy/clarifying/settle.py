@@ -11,6 +11,7 @@ from turnout.domain.verdict import Alternative, NeedsAssessment
 from turnout.policy.clarifying import questions
 from turnout.policy.clarifying.answers import bearing, labelled_option, read_answer
 from turnout.policy.clarifying.case import Case
+from turnout.policy.consent import edits_an_older_turn
 from turnout.policy.gate import Choice, alternatives, pooled
 from turnout.policy.guards import is_blank
 from turnout.policy.read_turn import ReadTurn
@@ -38,15 +39,20 @@ def take_up(
         case.left_open = pending
     elif read.turn.replaces is not None and read.turn.replaces == pending.turn_id:
         case.record("superseded", pending, "The edit replaces the turn of the open clarification.")
+    elif edits_an_older_turn(read, thread):
+        case.left_open = pending
     elif halt.kind != "none" and not labelled_option(pending, own):
         case.record("cancelled", pending, "It may be a stop order, so the open clarification ends.")
     elif (how := bearing(pending, case.ranking, case.choice)) == "superseded":
         case.record(how, pending, "The turn is about something else, so the open clarification ends.")
+    elif how == "put_off":
+        case.choice, case.left_open = Choice(case.ranking.best("remark")), pending
+        case.reasons.append("It refuses or puts off the work, so nothing starts and the question stays open.")
     elif how == "cancelled":
         case.choice, case.by_person = Choice(Alternative("remark", None, 1.0)), True
         case.record(how, pending, "The user declined, so the open clarification ends.")
     else:
-        exchange = Exchange(pending.questions, stored(read.own.text, _MAX_ANSWER_BYTES))
+        exchange = Exchange(pending.questions, stored(read.said, _MAX_ANSWER_BYTES))
         case.answered = replace(pending, exchanges=(*pending.exchanges, exchange), questions=(), options=())
         answer = read_answer(pending, case.ranking, case.choice, thread.context, rules)
         case.ranking, case.subject, case.choice, case.by_person = answer
@@ -67,7 +73,12 @@ def settle(
     """Gives the case its route, unless it must wait for the clarifier."""
     reading = case.choice.reading
     if overdue and reading.act in ("request", "proceed"):
-        case.reasons.append("Withheld: the turn is older than max_turn_age.")
+        why = (
+            "it edits a turn from before a stop"
+            if read.turn.replaces
+            else "the turn is older than max_turn_age"
+        )
+        case.reasons.append(f"Withheld: {why}.")
         _ask(case, read, rules, stale=True)
         return None
     gate_holds = rules.clarifier == "gate" and reading.act == "request"
@@ -148,7 +159,7 @@ def _ask(
         return
     turn, reading = read.turn, case.choice.reading
     offer = None if read.offer.is_anothers and not rules.anyone_consents else read.offer.text
-    request = stored(read.own.text or turn.text, _MAX_REQUEST_BYTES)
+    request = stored(read.said or turn.text, _MAX_REQUEST_BYTES)
     matter = case.answered or Clarification(
         request, turn.turn_id, turn.requester, work_type=reading.work_type, offer=offer
     )

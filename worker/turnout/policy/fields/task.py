@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from turnout.policy.clarifying.case import Case
 from turnout.policy.read_turn import ReadTurn
-from turnout.text.clip import clip
 
 
 def task_of(case: Case, read: ReadTurn) -> str | None:
@@ -12,7 +11,7 @@ def task_of(case: Case, read: ReadTurn) -> str | None:
     if case.route not in ("dispatch", "proceed"):
         return None
     answered = case.answered
-    own = clip(read.turn.text).strip() if "command" in case.ranking.limits.fired else read.parse.raw.said
+    own = read.said if "command" in case.ranking.limits.fired else read.parse.raw.said
     said = answered.request if answered else own
     if case.route == "proceed":
         offer = answered.offer if answered else read.offer.text

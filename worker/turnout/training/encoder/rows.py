@@ -24,6 +24,10 @@ _MODEL_WRITTEN_RATE = 0.5
 _SAFETY_RATE = 1.0
 _REWRITE_RATE = 0.25
 _MAY_HALT = re.compile(r"\b(?:stop|wait|hold on|cancel|abort)\b|停|等一下|等等|стоп", re.IGNORECASE)
+_MAY_REFUSE = re.compile(
+    r"\b(?:no\w{0,2}|nah|n[aã]o|nein|nicht|pas|later|myself|leave|skip|не\w?)\b|n'?t\b|[不别没]|ない|いい[えや]|아니|않",
+    re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):
@@ -86,5 +90,7 @@ def _flag(example: Example, flag: Flag) -> float:
         may_halt = label.act == "request" and _MAY_HALT.search(example.turn.text[:40])
         return UNKNOWN if may_halt else float(label.act == "stop")
     if flag == "withholds":
-        return 0.0 if label.act in ("request", "proceed") else UNKNOWN
+        is_stated = label.flags and label.act != "stop"
+        may_refuse = label.act == "stop" or (label.act == "remark" and _MAY_REFUSE.search(example.turn.text))
+        return UNKNOWN if may_refuse and not is_stated else 0.0
     return UNKNOWN if label.act == "unclear" else 0.0
