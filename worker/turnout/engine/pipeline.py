@@ -51,8 +51,8 @@ class Pipeline:
         self.settings = settings
         self.claude = claude
         self.rules = rules or load_rules(settings)
-        self._grammar, self.prolog_problem = load_grammar(settings, self.rules.vocabulary)
-        self.parser = Parser(self.rules.vocabulary, self._grammar)
+        grammar, self.prolog_problem = load_grammar(settings, self.rules.vocabulary)
+        self.parser = Parser(self.rules.vocabulary, grammar)
         self.reader = load_reader(settings, self.rules)
         self._shadow = None
         if settings.shadow_scorer:
@@ -192,10 +192,8 @@ class Pipeline:
 
     def clear_caches(self) -> None:
         """Drop what is remembered of anyone's text."""
-        self.parser = Parser(self.rules.vocabulary, self._grammar)
+        self.parser.clear_cache()
         self.reader.recent.clear()
-        if self._shadow:
-            self._shadow.parser = self.parser
         if self.claude is not None:
             self.claude.clear_caches()
 

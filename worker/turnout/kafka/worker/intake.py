@@ -28,7 +28,11 @@ from turnout.kafka.worker.window import Entry, Window
 
 log = structlog.get_logger()
 
-_SLICE_SECONDS = 0.004
+_Content = Turn | Erasure | Exception | None
+"""What a record holds, or why it cannot be read."""
+
+_SLICE_SECONDS = 0.008
+_READ_AT_ONCE = 64
 _THREADS_AT_ONCE = 200
 
 
@@ -83,23 +87,21 @@ class Intake:
         self._sequencer = Sequencer(pipeline, threads, stop_cancels=True, count_calls=scheduler.count_calls)
 
     async def admit(self, records: Iterable[ConsumerRecord]) -> None:
-        """Waits while too much is in flight."""
-        waiting, window, scheduler = deque(records), self._window, self._scheduler
-        while waiting:
-            await window.until(lambda window: not window.is_full)
-            if erasure := _erasure(waiting[0]):
-                await self._erase(waiting.popleft(), erasure)
-                continue
-            if self._pipeline.claude is not None and self._is_stop(waiting[0]):
-                self._admit(waiting.popleft(), int(time.time() * 1_000))  # it needs no model call
-                await asyncio.sleep(0)
-                continue
-            async with scheduler.time_slice():
-                now_ms, until = int(time.time() * 1_000), time.monotonic() + _SLICE_SECONDS
-                while waiting and scheduler.has_capacity and not window.is_full and not _erasure(waiting[0]):
-                    self._admit(waiting.popleft(), now_ms)
-                    if time.monotonic() > until:
-                        break
+        """Waits while too much is in flight.
+
+        Reading, deciding and encoding each take many turns in a row, so their code stays in the CPU cache.
+        """
+        for some in chunked(records, _READ_AT_ONCE):
+            await self._admit_all(deque([(record, _read(record)) for record in some]))
+
+    def encode(self, entries: Iterable[Entry]) -> None:
+        """Give each finished entry that has a verdict its output."""
+        for entry in entries:
+            if entry.record and entry.outcome and entry.outcome.verdict:
+                try:
+                    entry.output = verdict_record(entry.outcome.verdict, entry.record, self._topics.dispatch)
+                except Exception as error:
+                    self._reject(entry.record, entry, error)
 
     def skip_to(self, offset: int, expired: Iterable[str] = ()) -> None:
         """Move on over offsets that hold no turn, such as transaction markers."""
@@ -107,6 +109,24 @@ class Intake:
 
     def abandon(self) -> None:
         self._sequencer.cancel()
+
+    async def _admit_all(self, waiting: deque[tuple[ConsumerRecord, _Content]]) -> None:
+        window, scheduler = self._window, self._scheduler
+        while waiting:
+            await window.until(lambda window: not window.is_full)
+            content = waiting[0][1]
+            if isinstance(content, Erasure):
+                await self._erase(waiting.popleft()[0], content)
+            elif self._pipeline.claude is not None and self._is_stop(content):
+                self._admit(*waiting.popleft(), int(time.time() * 1_000))  # it needs no model call
+                await asyncio.sleep(0)
+            else:
+                async with scheduler.time_slice():
+                    now_ms, until = int(time.time() * 1_000), time.monotonic() + _SLICE_SECONDS
+                    while waiting and scheduler.has_capacity and not window.is_full:
+                        if isinstance(waiting[0][1], Erasure) or time.monotonic() > until:
+                            break
+                        self._admit(*waiting.popleft(), now_ms)
 
     async def _erase(self, order: ConsumerRecord, erasure: Erasure) -> None:
         """The order's offset commits last, so after a crash it is carried out again."""
@@ -126,7 +146,7 @@ class Intake:
         window.add(Entry(order.offset + 1, self._time_ms, output=output, finished=True))
         log.info("Erased threads.", partition=order.partition, offset=order.offset, threads=count)
 
-    def _admit(self, record: ConsumerRecord, now_ms: int) -> None:
+    def _admit(self, record: ConsumerRecord, content: _Content, now_ms: int) -> None:
         # Capped at the clock, so that one timestamp from the future cannot expire every thread.
         self._time_ms = max(self._time_ms, min(record.timestamp, now_ms))
         self._signals.lookaheads[record.partition].reached = record.offset + 1
@@ -137,7 +157,11 @@ class Intake:
         try:
             if record.value is None:
                 entry.tombstone = True
-            elif (outcome := self._submit(record, entry, now_ms)).done():
+            elif not isinstance(content, Turn):
+                self._reject(
+                    record, entry, content if isinstance(content, Exception) else self._too_large(record)
+                )
+            elif (outcome := self._submit(content, entry, now_ms)).done():
                 self._keep(record, entry, outcome.result())
             else:
                 outcome.add_done_callback(partial(self._collect, record, entry))
@@ -146,24 +170,23 @@ class Intake:
             self._reject(record, entry, error)
         self._window.finish(entry)
 
-    def _submit(self, record: ConsumerRecord, entry: Entry, now_ms: int) -> asyncio.Future[Outcome]:
-        if isinstance(record.value, OversizedBatch):
-            raise BadTurn(
-                BATCH_TOO_LARGE,
-                f"The batch at offsets {record.value.first_offset} to {record.offset} does not decompress "
-                f"within max_batch_bytes ({self._pipeline.settings.max_batch_bytes:,}). Send smaller ones.",
-            )
-        turn = turn_of(record)
+    def _too_large(self, record: ConsumerRecord) -> BadTurn:
+        return BadTurn(
+            BATCH_TOO_LARGE,
+            f"The batch at offsets {record.value.first_offset} to {record.offset} does not decompress "
+            f"within max_batch_bytes ({self._pipeline.settings.max_batch_bytes:,}). Send smaller ones.",
+        )
+
+    def _submit(self, turn: Turn, entry: Entry, now_ms: int) -> asyncio.Future[Outcome]:
         speaker = turn.thread_id if turn.role in ("user", "assistant") else None
         if expired := self._threads.touch(speaker, self._time_ms, self._sequencer.is_busy):
             # Not with this turn: it may commit after a later one that starts one of those threads anew.
             self.skip_to(entry.next_offset, expired)
         return self._sequencer.submit(turn, overdue=self._is_overdue(turn, now_ms))
 
-    def _is_stop(self, record: ConsumerRecord) -> bool:
+    def _is_stop(self, turn: _Content) -> bool:
         try:
-            turn = turn_of(record)
-            return self._pipeline.is_stop(turn, self._sequencer.thread_of(turn))
+            return isinstance(turn, Turn) and self._pipeline.is_stop(turn, self._sequencer.thread_of(turn))
         except Exception:  # `_admit` meets the same error, and reports it
             return False
 
@@ -181,11 +204,9 @@ class Intake:
         self._window.finish(entry)
 
     def _keep(self, record: ConsumerRecord, entry: Entry, outcome: Outcome) -> None:
-        entry.outcome = outcome
+        entry.record, entry.outcome = record, outcome
         if entry.is_stop:
             self._signals.announce(outcome.turn, record.timestamp)
-        if outcome.verdict is not None:
-            entry.output = verdict_record(outcome.verdict, record, self._topics.dispatch)
 
     def _reject(self, record: ConsumerRecord, entry: Entry, error: Exception) -> None:
         if isinstance(error, BadTurn):
@@ -198,5 +219,10 @@ class Intake:
         entry.output = dead_letter(record, reason, message, self._topics.dead)
 
 
-def _erasure(record: ConsumerRecord) -> Erasure | None:
-    return read_erasure(record.headers) if record.headers else None
+def _read(record: ConsumerRecord) -> _Content:
+    if record.headers and (erasure := read_erasure(record.headers)):
+        return erasure
+    try:
+        return None if record.value is None or isinstance(record.value, OversizedBatch) else turn_of(record)
+    except Exception as error:
+        return error

@@ -79,7 +79,7 @@ class Partition:
             if opened is not None:
                 intake, window = opened
                 clients.callback(intake.abandon)
-                if await race(self._commit_all(window), self._feed(intake, window, ending)):
+                if await race(self._commit_all(intake, window), self._feed(intake, window, ending)):
                     self._leave_snapshot()
 
     async def _open(self, clients: AsyncExitStack) -> tuple[Intake, Window]:
@@ -175,7 +175,7 @@ class Partition:
                 intake.skip_to(position)
             window.set_behind(position < (self._reader.last_stable_offset(self._source) or 0))
 
-    async def _commit_all(self, window: Window) -> bool:
+    async def _commit_all(self, intake: Intake, window: Window) -> bool:
         """Returns True once all that was read is committed."""
         shared = self._shared
         while True:
@@ -184,6 +184,7 @@ class Partition:
                 return True
             await _wait(window, lambda window: not window.is_filling, _FILL_SECONDS)
             (entries, position), started = window.take(), time.monotonic()
+            intake.encode(entries)
             records = changes(entries, position, self._threads, shared.topics, self.number)
             try:
                 await self._writer.commit(records, position.offset)

@@ -6,6 +6,8 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from aiokafka import ConsumerRecord
+
 from turnout.formats.state import Position, ThreadState
 from turnout.kafka.worker.records import Outgoing
 from turnout.observability.metrics import Handled
@@ -21,6 +23,8 @@ class Entry(Handled):
     time_ms: int
     """The partition's record time."""
     size: int = 0
+    record: ConsumerRecord | None = None
+    """Of a turn that was taken."""
     output: Outgoing | None = None
     erased: Sequence[tuple[str, ThreadState]] = ()
     """Threads' ids, and their states without text."""

@@ -34,6 +34,9 @@ class Parser:
         """A turn is often parsed again soon, as context or as an open request. Do not change the result."""
         return self._recent(text) if len(text) <= _RECENT_CHARS else self._parse(text)
 
+    def clear_cache(self) -> None:
+        self._recent.cache_clear()
+
     def _parse(self, text: str) -> TextParse:
         segments = segment(text)
         tokens, words = self._lexer.lex(segments)
