@@ -15,8 +15,11 @@ from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from aiokafka.record.memory_records import MemoryRecords
 
 from tests.kafka import clients
-from turnout.kafka.compat import metadata, shutdown
+from turnout.kafka.compat import joining, metadata, shutdown
 from turnout.kafka.compat.fetching import patch_fetcher
+from turnout.kafka.tasks import race
+from turnout.kafka.worker.membership import Membership
+from turnout.settings import Settings
 
 CONTROL = 0x20
 
@@ -102,3 +105,18 @@ async def test_a_client_that_would_retry_for_ever_is_discarded_with_all_its_task
             task.cancel()
     assert not receipt.done()
     assert asyncio.all_tasks() == before
+
+
+@pytest.mark.parametrize(("is_patched", "rebalances"), [(True, 1), (False, 2)])
+async def test_aiokafka_alone_starts_a_rebalance_for_each_assignor(
+    deployment, monkeypatch, is_patched, rebalances
+):
+    member = Membership(Settings(**deployment.settings))
+    if not is_patched:
+        monkeypatch.setattr(joining.GroupCoordinator, "_send_req", joining.send_request)
+
+    async def first_generation():
+        await member.assignments.get()
+        return member._consumer._coordinator.generation
+
+    assert await race(member.keep(), first_generation()) == rebalances

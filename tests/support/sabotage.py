@@ -82,14 +82,14 @@ def turn_transactions_off():
 
 def fail_on(word):
     """Deciding a turn with `word` in it raises, with the turn's text in the message."""
-    parse = Pipeline.parse
+    read = Pipeline.read
 
-    def failing_parse(self, turn, *arguments):
+    def failing_read(self, turn, *arguments):
         if word in turn.text:
             raise ValueError(turn.text)
-        return parse(self, turn, *arguments)
+        return read(self, turn, *arguments)
 
-    Pipeline.parse = failing_parse
+    Pipeline.read = failing_read
 
 
 def hide_newer_requests():

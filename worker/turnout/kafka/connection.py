@@ -8,6 +8,7 @@ from aiokafka import errors
 
 from turnout.errors import ConfigError, TurnoutError
 from turnout.kafka.compat.fetching import patch_fetcher
+from turnout.kafka.compat.joining import join_once
 from turnout.kafka.compat.login import collect_hosts, log_in
 from turnout.kafka.failures import RetryableError
 from turnout.kafka.tokens import token_provider
@@ -24,6 +25,7 @@ COMMAND_TIMEOUT_SECONDS = 30
 """How long a command such as `send` or `tail` waits for a broker."""
 
 patch_fetcher()
+join_once()
 
 
 def client_options(settings: Settings) -> dict[str, Any]:
