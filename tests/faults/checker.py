@@ -34,7 +34,8 @@ class Counts:
     wrong_context: int = 0
     """Verdicts with other turns as context, or that refer to another than their thread's last dispatch."""
     unfounded: int = 0
-    """Verdicts, signals and dead letters that match no record of the input."""
+    """Verdicts and dead letters that match no record of the input."""
+    false_signals: int = 0
     lost_dead_letters: int = 0
     doubled_dead_letters: int = 0
 
@@ -73,7 +74,7 @@ class Checker:
             self._unreadable[place] = (record.key, record.value)
             return
         thread, role, turn_id = turn["thread_id"], turn["role"], turn["turn_id"]
-        if role == "user" and turn["text"] == "stop":
+        if role == "user" and turn["text"].partition(" (ticket")[0] == "stop":
             self._stops[place] = (thread, turn_id)
         if (thread, role, turn_id) in self._seen:
             self.read["resent turns"] += 1
@@ -117,7 +118,7 @@ class Checker:
         signal = json.loads(record.value)
         place = (signal["source"]["partition"], signal["source"]["offset"])
         self.signals += 1
-        self._counts.unfounded += self._stops.get(place) != (signal["thread_id"], signal["turn_id"])
+        self._counts.false_signals += self._stops.get(place) != (signal["thread_id"], signal["turn_id"])
 
     def dead_letter(self, record):
         headers = dict(record.headers)
