@@ -30,7 +30,7 @@ SCRIPT = (
     ("assistant", "All of them pass."),
     ("user", "Why is the build so slow?"),
 )
-VAGUE = "hmm the thing"
+VAGUE = "the invoice thing"
 UNREADABLE = (b'{"text": "cut sh', b"\xff\xfe\xfd", b"[1, 2]", b'{"turn_id": "no text"}')
 
 _THREADS = 90

@@ -106,7 +106,7 @@ def test_a_signal_may_come_twice_but_only_for_a_stop_order():
     checker = check()
     for found in (STOP, STOP, THANKS):
         checker.signal(Record(0, 0, b"a", json.dumps(found).encode()))
-    assert checker.counts.nonzero == {"unfounded": 1}
+    assert checker.counts.nonzero == {"false_signals": 1}
 
 
 def test_the_checker_and_its_reader_load_nothing_of_turnout():
