@@ -28,6 +28,9 @@ async def measure(rig: Rig) -> list[Figure]:
             *(figure for name, each in runs.items() for figure in speeds(f"{name}, {title}", each)),
             Figure(f"worker / Quix Streams, {title}", _ratio(runs, quix), "x", at_least=1.3),
             Figure(f"worker / classify, {title}", _ratio(runs, classify, 100), "%", at_least=85),
+            Figure(
+                "  classify / Quix Streams, the limit for a worker", _ratio(runs, quix, ours=classify), "x"
+            ),
         ]
     return figures
 
@@ -59,5 +62,7 @@ async def _race(
     return runs
 
 
-def _ratio(runs: dict[str, list[Run]], other: Contender, scale: float = 1) -> list[float]:
-    return ratios([run.rate for run in runs[TURNOUT.name]], [run.rate for run in runs[other.name]], scale)
+def _ratio(
+    runs: dict[str, list[Run]], other: Contender, scale: float = 1, ours: Contender = TURNOUT
+) -> list[float]:
+    return ratios([run.rate for run in runs[ours.name]], [run.rate for run in runs[other.name]], scale)
