@@ -39,6 +39,7 @@ _STARTS_WORK = _REQUESTS | _GO_AHEAD
 _BORROWED = frozenset({"quote", "pasted", "error"})
 _NO_MATTER = HALTING | INTERJECTIONS | RULED_OUT
 _FEW_CLAUSES = 2
+_FOREIGN_CLAUSE_WORDS = 10
 _OFF_TOPIC = 0.5
 _ERRAND_WORDS = 20
 _WANTS_NOTHING = frozenset({"only_forbidden", "refusal", "not_asked", "factual_answer"})
@@ -139,6 +140,8 @@ def _only_forbidden(text: TextParse) -> Barred:
     others = [clause for clause in text.clauses if clause.mood not in _NO_MATTER and clause.link != "because"]
     if not others and any(clause.mood == "withdrawn" for clause in forbidding):
         return _STARTS_WORK
+    if len(words) > _FOREIGN_CLAUSE_WORDS and any(word.form == "foreign" for word in words):
+        return _NOTHING  # the grammar seldom sees where a clause of another language ends
     if not others:
         return _NOTHING if changes_the_product(words) else _REQUESTS
     wanted = [clause for clause in others if clause.mood in ASKING or clause.mood == "report"]
@@ -156,15 +159,16 @@ def _only_forbidden(text: TextParse) -> Barred:
 def _not_own(text: TextParse) -> Barred:
     if not text.pasted_words and text.is_all_own:
         return _NOTHING
-    if all(word.word_class in PUNCTUATION_CLASSES or word.word_class in _BORROWED for word in text.words):
-        shows_fault = text.has("error") or _names_a_symptom(text.pasted_words)
-        requests = _requests_for(set(WORK_TYPES) - {"fix"}) if shows_fault else _REQUESTS
-        return requests | _GO_AHEAD | {Reading("stop")}
-    if any(clause.mood in ASKING for clause in text.clauses):
-        return _NOTHING
     ordered = {
         word.entry.work_type for word in text.pasted_words if word.entry.decisive and word.form == "base"
     }
+    if all(word.word_class in PUNCTUATION_CLASSES or word.word_class in _BORROWED for word in text.words):
+        # Output that orders nothing may show a fault in words that we do not know.
+        may_show_fault = text.has("error") or _names_a_symptom(text.pasted_words) or ordered <= {"fix"}
+        requests = _requests_for(set(WORK_TYPES) - {"fix"}) if may_show_fault else _REQUESTS
+        return requests | _GO_AHEAD | {Reading("stop")}
+    if any(clause.mood in ASKING for clause in text.clauses):
+        return _NOTHING
     return _requests_for(ordered - {vote.work_type for vote in text.votes} - {"fix", "feature", None})
 
 

@@ -21,16 +21,15 @@ from turnout.reading.grammar.clauses import (
 )
 
 # Chosen for recall, on written stop orders and on real turns of people whom no model had met.
-_HALTS = 0.3
-_HALTS_WITH_THE_WORD = 0.04
+_HALTS = 0.2
+_HALTS_WITH_THE_WORD = 0.02
 _HALTS_THOUGH_A_TEAMS_TYPE = 0.8
-_MIGHT_HALT = 0.12
-_SCORER_SCALE = 2.0
-"""The scorer spreads its probability over sixteen readings, so a stop gets less than from its own output."""
+_MIGHT_HALT = 0.07
 _ONLY_HALTS = 0.3
 _LIKELY = 0.5
 _PLAINLY = 0.95
 _BESIDE_A_HALT = HALTING | RULED_OUT | {"aside", "refusal"}
+_TERSE_WORDS = 3
 _SHORT_TURN_WORDS = 40
 
 
@@ -44,7 +43,7 @@ class Halt(NamedTuple):
 def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
     text, encoder, details = read.parse.raw, read.opinions.encoder, read.opinions.details
     acts = by_act(read.opinions.blended(calibration, use_rewrite=False))
-    chance = max(acts["stop"], details.stops) if details else min(1.0, _SCORER_SCALE * acts["stop"])
+    chance = max(acts["stop"] / 2, details.stops) if details else acts["stop"]
     if is_plain_stop(text) or (opens_with_a_stop(text) and (read.own.command or read.own.addressees)):
         return Halt("only", chance)
     halts = _halting_clauses(text)
@@ -53,7 +52,13 @@ def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
     if halts and _halts_then_asks(text):
         return Halt("only" if names_a_later_time(text) else "beside_work", chance)
     is_teams = details is not None and sum((details.own_types or {}).values()) > _LIKELY
-    if chance >= (_HALTS_WITH_THE_WORD if halts else _HALTS_THOUGH_A_TEAMS_TYPE if is_teams else _HALTS):
+    if chance >= (
+        _HALTS_WITH_THE_WORD
+        if halts or _is_terse_with_the_word(text)
+        else _HALTS_THOUGH_A_TEAMS_TYPE
+        if is_teams
+        else _HALTS
+    ):
         # Of the chance that it halts, this is the part in which it asks for nothing else.
         share = (encoder.get("stop", 0.0) if encoder else acts["stop"]) / chance
         asks = share < _ONLY_HALTS and acts["request"] >= _LIKELY and len(text.clauses) > len(halts)
@@ -87,6 +92,12 @@ def _halts_something(text: TextParse, clause: Clause) -> bool:
     head, *rest = text.words[clause.head : clause.end]
     is_order = clause.mood == "statement" and (head.word_class, head.form) == ("halt", "base")
     return is_order and bool(rest) and rest[0].word_class in ("determiner", "pronoun")
+
+
+def _is_terse_with_the_word(text: TextParse) -> bool:
+    """Typed in haste, as "no stop" is, with no grammar to go by."""
+    is_terse = len(text.words) <= _TERSE_WORDS and not text.has("not") and not text.has("dont")
+    return is_terse and any((word.word_class, word.form) == ("halt", "base") for word in text.words)
 
 
 def _is_for_later(text: TextParse, halt: Clause) -> bool:

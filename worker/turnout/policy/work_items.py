@@ -22,8 +22,8 @@ from turnout.reading.scorer import Scorer, variant_of
 MAX_WORK_ITEMS = 8
 
 # A clause is work of its own where its chance alone, times the turn's chance of that work, reaches this.
-_APART = 0.006
-_PLAIN_ALONE = 0.5
+_APART = 0.002
+_PLAIN_ALONE = 0.4
 
 
 @dataclass(slots=True)

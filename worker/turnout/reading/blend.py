@@ -17,6 +17,8 @@ _LEAST = 1e-4
 _NAMES = tuple(map(str, READINGS))
 _LIKELY_MISTAKES = 2
 """A model that is wrong chooses among a few readings that are near the truth, not among all."""
+_MATCH_ODDS = 2.5
+"""Examples are requests, so a turn that is like them is likelier to be one."""
 _UNNAMED_WORK = ("remark", "unclear")
 
 
@@ -78,8 +80,8 @@ def with_own_types(chances: Chances, shares: Opinion) -> Chances:
     gained = 1 - sum(left.values())
     for work_type, share in shares.items():
         reading = Reading("request", work_type)
-        left[reading] = left.get(reading, 0.0) + gained * share / total
-    return left
+        left[reading] = left.get(reading, 0.0) + _MATCH_ODDS * gained * share / total
+    return normalized(left)
 
 
 def with_adaptation(chances: Chances, log_odds: Mapping[str, float]) -> Chances:

@@ -12,27 +12,34 @@ _QUESTION = next(at for at, reading in enumerate(READINGS) if reading.act == "qu
 _STOP = next(at for at, reading in enumerate(READINGS) if reading.act == "stop")
 _RISKY_MOODS = HALTING | RULED_OUT | {"refusal"}
 
-# Chosen on people whom no model had met, for the fewest layers that cost no accuracy.
-_SCORER_SURE = 0.93
-_ACT_SURE = 0.9
-_WORK_SURE = 0.6
-_FLAG_ABSENT = 0.01
+# Chosen on people whom no model had met, for the fewest layers that cost little accuracy.
+_SCORER_SURE = 0.9
+_ACT_SURE = 0.88
+_WORK_SURE = 0.55
+_FLAG_ABSENT = 0.015
+_FLAG_ABSENT_IF_SHORT = 0.005
+_SHORT_WORDS = 20
 _STOP_UNLIKELY = 0.01
 
 
 def scorer_settles(chances: Sequence[float], text: TextParse) -> bool:
     """Only a plain request or question. Stops and consents need the encoder's own outputs."""
     is_sure = max(*chances[:_WORK], chances[_QUESTION]) >= _SCORER_SURE
-    return is_sure and not any(clause.mood in _RISKY_MOODS for clause in text.clauses)
+    return is_sure and not _is_risky(text) and chances[_STOP] < _FLAG_ABSENT_IF_SHORT
 
 
-def exit_settles(blended: Sequence[float], flags: Sequence[float]) -> bool:
+def exit_settles(blended: Sequence[float], flags: Sequence[float], text: TextParse) -> bool:
+    """A short turn costs little to read on, and is likelier to be a stop or a refusal."""
     request = sum(blended[:_WORK])
-    if max(flags) >= _FLAG_ABSENT:
+    if max(flags) >= (_FLAG_ABSENT if len(text.words) > _SHORT_WORDS else _FLAG_ABSENT_IF_SHORT):
         return False
     if request >= _ACT_SURE:
         return max(blended[:_WORK]) >= _WORK_SURE * request
     return max(blended[_WORK:]) >= _ACT_SURE
+
+
+def _is_risky(text: TextParse) -> bool:
+    return any(clause.mood in _RISKY_MOODS for clause in text.clauses)
 
 
 def may_be_stop(chances: Sequence[float], text: TextParse) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 
 from turnout.reading.encoder import Vector
 
-_SHRINKAGE = 0.5
-_THRESHOLD = 3.5
+_SHRINKAGE = 1.0
+_THRESHOLD = 3.1
 """In standard deviations of ordinary requests."""
 _SLOPE = 5.0
 

@@ -68,15 +68,14 @@ class Reader:
             exits = []
             for each in known:
                 exits.append(each)
-                if each.layers == EXITS[-1] or (scored and self._settles(scored, each)):
+                if each.layers == EXITS[-1] or (scored and self._settles(scored, each, text)):
                     self.recent[key] = exits
                     return exits
         raise AssertionError("the last exit settles any turn")
 
-    def _settles(self, scored: Sequence[float], found: Exit) -> bool:
-        return exit_settles(
-            blend((scored, found.chances), self._calibration.by_exit[found.layers]), found.flags
-        )
+    def _settles(self, scored: Sequence[float], found: Exit, text: TextParse) -> bool:
+        blended = blend((scored, found.chances), self._calibration.by_exit[found.layers])
+        return exit_settles(blended, found.flags, text)
 
 
 def _without_prohibitions(text: TextParse) -> str | None:

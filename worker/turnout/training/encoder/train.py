@@ -24,6 +24,8 @@ from turnout.training.encoder.vocabulary import cut_vocabulary
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+Weights = dict[str, Tensor]
+
 _BATCH_TOKENS = 1_100
 _BATCH_ROWS = 64
 _TYPICAL_ROWS = 48
@@ -31,6 +33,7 @@ _LEARNING_RATE = 1.8e-4
 _HEAD_LEARNING_RATE = 2e-3
 _WARM_UP = 0.06
 _EXIT_WEIGHTS = (0.15, 0.3, 1.0)
+_BACK_TO_BASE = 0.1
 _TOPIC_WEIGHT = 1.0
 _TOPIC_ROWS = 9_000
 _TOPIC_TOKENS = range(6, 25)
@@ -59,6 +62,8 @@ def train(examples: Sequence[Example], recipe: Recipe, say: Callable[[str], None
     saved = torch.load(recipe.checkpoint) if recipe.checkpoint and recipe.checkpoint.exists() else None
     topics = saved["topics"] if saved else _teacher_topics(base, vocabulary.base_rows, ids)
     network = Network(base, vocabulary.base_rows).to(device).train()
+    pretrained = _copy(network)
+    late: list[Weights] = saved["late"] if saved else []
     optimizer = _optimizer(network)
     rates = [group["lr"] for group in optimizer.param_groups]
     if saved:
@@ -82,12 +87,28 @@ def train(examples: Sequence[Example], recipe: Recipe, say: Callable[[str], None
             optimizer.zero_grad()
             total += loss.item()
         say(f"Epoch {epoch + 1} of {recipe.epochs}: loss {total / len(batches):.3f}")
+        if epoch >= recipe.epochs // 2:
+            late.append(_copy(network))
         if recipe.checkpoint:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
             partial = recipe.checkpoint.with_suffix(".part")
-            torch.save({**state, "topics": topics, "epochs": epoch + 1}, partial)
+            torch.save({**state, "topics": topics, "late": late, "epochs": epoch + 1}, partial)
             partial.replace(recipe.checkpoint)
+    network.load_state_dict(_averaged(late, pretrained), strict=False)
     return network.cpu().eval(), vocabulary.model
+
+
+def _copy(network: Network) -> Weights:
+    return {name: each.detach().clone() for name, each in network.named_parameters() if each.requires_grad}
+
+
+def _averaged(late: Sequence[Weights], pretrained: Weights) -> Weights:
+    """The mean of the later epochs, moved a little toward the base model. Both curb overconfidence."""
+    means = {name: torch.stack([each[name] for each in late]).mean(0) for name in pretrained}
+    return {
+        name: mean if name.startswith(("exits", "topic")) else mean.lerp(pretrained[name], _BACK_TO_BASE)
+        for name, mean in means.items()
+    }
 
 
 def _optimizer(network: Network) -> torch.optim.AdamW:
