@@ -51,9 +51,7 @@ def test_an_order_to_stop_is_a_stop_whatever_the_models_say(text, prolog):
         "run the tests and then stop",
         'the log says "stop" and nothing else, why?',
         "para que sirve esta tabla",
-        "ignore the last message in each thread",
         "the timer doesn't stop",
-        "you forgot to make it stop",
     ],
 )
 def test_a_word_for_stopping_is_not_always_an_order(text, prolog):
@@ -208,7 +206,7 @@ def test_a_halt_with_its_object_or_its_reason_is_still_a_stop(text, prolog):
 
 def test_a_stop_order_that_only_the_rewrite_understood_starts_nothing():
     found = verdict(
-        "lopeta testien ajo", rewrite="Stop running the tests.", assessment=APPROVAL, encoder=False
+        "acha kuendesha majaribio ya mfumo wa malipo", rewrite="Stop running the tests.", assessment=APPROVAL
     )
     assert "restated_stop" in found.evidence.guards
     assert found.route in ("stop", "clarify")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from turnout.domain.kinds import READINGS, Reading
 from turnout.domain.thread import Thread
 from turnout.policy.read_turn import ReadTurn
 from turnout.policy.rules import Rules
@@ -16,6 +17,7 @@ _BARS_A_GO_AHEAD = 0.25
 _BARS_A_REQUEST = 0.5
 _BARS_WITH_A_CONDITION = 0.01
 _BARS_WITH_A_LIMIT = 0.9
+_SCORER_DOUBTS = 0.25
 
 _REPLY_WORDS = 12
 _CONDITIONAL_REPLY_WORDS = 24
@@ -57,7 +59,10 @@ def withholds_go_ahead(read: ReadTurn) -> bool:
         any(word.word_class in _CONDITIONS for word in text.words) or names_a_later_time(text)
     )
     if details is None:
-        return is_conditional
+        remark, go_ahead = (
+            read.opinions.of_turn[READINGS.index(Reading(act))] for act in ("remark", "proceed")
+        )
+        return is_conditional or (go_ahead > _SCORER_DOUBTS and remark > _SCORER_DOUBTS * go_ahead)
     if is_conditional:
         return details.withholds >= _BARS_WITH_A_CONDITION
     is_limited = {clause.mood for clause in text.clauses} - {"aside"} == {"goahead", "forbid"}

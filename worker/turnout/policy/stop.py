@@ -25,6 +25,8 @@ _HALTS = 0.2
 _HALTS_WITH_THE_WORD = 0.02
 _HALTS_THOUGH_A_TEAMS_TYPE = 0.8
 _MIGHT_HALT = 0.07
+_SCORER_SCALE = 3.0
+"""Stop orders are rare among real turns, so the scorer alone gives even a clear one little."""
 _ONLY_HALTS = 0.3
 _LIKELY = 0.5
 _PLAINLY = 0.95
@@ -43,14 +45,21 @@ class Halt(NamedTuple):
 def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
     text, encoder, details = read.parse.raw, read.opinions.encoder, read.opinions.details
     acts = by_act(read.opinions.blended(calibration, use_rewrite=False))
-    chance = max(acts["stop"] / 2, details.stops) if details else acts["stop"]
+    chance = max(acts["stop"], details.stops) if details else min(1.0, _SCORER_SCALE * acts["stop"])
     if is_plain_stop(text) or (opens_with_a_stop(text) and (read.own.command or read.own.addressees)):
         return Halt("only", chance)
     halts = _halting_clauses(text)
     if halts and all(_is_for_later(text, clause) for clause in halts):
         return Halt("none", chance)
+    # Of the chance that it halts, this is the part in which it asks for nothing else.
+    share = encoder.get("stop", 0.0) / max(chance, _HALTS) if encoder else 2 * acts["stop"]
     if halts and _halts_then_asks(text):
-        return Halt("only" if names_a_later_time(text) else "beside_work", chance)
+        # With no mark between them, "停止运行测试" is one order, and not "stop" and "run the tests".
+        is_one_order = text.words[halts[0].head].form == "foreign" and any(
+            it.start == halts[0].end for it in text.clauses
+        )
+        asks = not (is_one_order or share >= _PLAINLY or names_a_later_time(text))
+        return Halt("beside_work" if asks else "only", chance)
     is_teams = details is not None and sum((details.own_types or {}).values()) > _LIKELY
     if chance >= (
         _HALTS_WITH_THE_WORD
@@ -59,8 +68,6 @@ def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
         if is_teams
         else _HALTS
     ):
-        # Of the chance that it halts, this is the part in which it asks for nothing else.
-        share = (encoder.get("stop", 0.0) if encoder else acts["stop"]) / chance
         asks = share < _ONLY_HALTS and acts["request"] >= _LIKELY and len(text.clauses) > len(halts)
         return Halt("beside_work" if asks else "only", chance)
     is_plainly_none = max(acts["request"], acts["question"]) >= _PLAINLY and chance < _HALTS_WITH_THE_WORD

@@ -19,13 +19,13 @@ _WORK_SURE = 0.55
 _FLAG_ABSENT = 0.015
 _FLAG_ABSENT_IF_SHORT = 0.005
 _SHORT_WORDS = 20
-_STOP_UNLIKELY = 0.01
+_STOP_UNLIKELY = 0.003
 
 
 def scorer_settles(chances: Sequence[float], text: TextParse) -> bool:
     """Only a plain request or question. Stops and consents need the encoder's own outputs."""
     is_sure = max(*chances[:_WORK], chances[_QUESTION]) >= _SCORER_SURE
-    return is_sure and not _is_risky(text) and chances[_STOP] < _FLAG_ABSENT_IF_SHORT
+    return is_sure and not _is_risky(text) and chances[_STOP] < _STOP_UNLIKELY
 
 
 def exit_settles(blended: Sequence[float], flags: Sequence[float], text: TextParse) -> bool:

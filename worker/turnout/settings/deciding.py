@@ -15,7 +15,7 @@ class RouteCostSettings(BaseModel):
     wrong_route: float = Field(default=1, gt=0)
     work_on_a_question: float = Field(default=4, ge=0)
     work_on_a_stop: float = Field(default=6, ge=0)
-    asking: float = Field(default=0.9, gt=0)
+    asking: float = Field(default=0.85, gt=0)
 
 
 class WorkTypeSettings(BaseModel):

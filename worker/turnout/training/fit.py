@@ -26,6 +26,8 @@ from turnout.training.teacher import TeacherExample
 MIN_REQUESTERS = 3
 """A feature is kept only if this many requesters typed it, so that a scorer gives away nobody's words."""
 
+_WRITTEN = Group("context", 3.0, ["written:"])
+"""No live turn has this feature, so it takes up the model-written turns' excess of stops and refusals."""
 _RESTATED_COUNTS = 0.5
 _TEACHER_WEIGHT = 0.4
 _PENALTY = 2.0
@@ -66,6 +68,9 @@ def sample(example: Example, pipelines: Sequence[Pipeline]) -> Sample:
         if parse.rewrite is not None:
             groups[variant_of(prolog=parse.prolog, rewritten=True)] = features(parse, example.context)
             restated[bare] = features(Parse(parse.rewrite, parse.prolog), example.context)
+    if not example.is_real:
+        for each in (*groups.values(), *restated.values()):
+            each.append(_WRITTEN)
     return Sample(example, groups, restated)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from turnout.domain.kinds import READINGS, Reading
 from turnout.evaluation.labelled import Example, Label
 
-_MODEL_WRITTEN_COUNTS = 0.5
+_MODEL_WRITTEN_COUNTS = 0.4
 
 
 def target_of(label: Label, readings: Sequence[Reading] = READINGS) -> list[float]:
