@@ -13,13 +13,13 @@ class Plan:
     """Counts are of users' turns."""
 
     repeats: int = 3
-    warm_up: int = 1_000
-    backlog: int = 5_000
-    encoder_warm_up: int = 400
-    encoder_backlog: int = 1_500
+    warm_up: int = 800
+    backlog: int = 4_000
+    encoder_warm_up: int = 300
+    encoder_backlog: int = 1_000
     """Whatever runs an encoder gets fewer turns, so that it takes about as long."""
     router_warm_up: int = 100
-    usual_size: int = 1_024
+    usual_size: int = 768
     long_backlog: int = 20_000
     arrivals: int = 750
     arrivals_per_second: int = 50

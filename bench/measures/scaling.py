@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from bench.figures import Figure, ratios
+from bench.figures import Figure, Run, ratios
 from bench.load import Stream
 from bench.plan import THREADS
 from bench.rig import Rig
@@ -32,15 +32,20 @@ async def measure_length(rig: Rig) -> list[Figure]:
 
 
 async def _compare(rig: Rig, *larger: _Shape) -> list[Figure]:
-    seconds: dict[_Shape, list[float]] = defaultdict(list)
+    runs: dict[_Shape, list[Run]] = defaultdict(list)
     for shape in rig.interleave([_USUAL, *larger]):
         stream = Stream(rig.script, THREADS * shape.threads, stretch=shape.length)
         async with warmed_up(
             NO_ENCODER, rig.servers, stream.take(rig.plan.warm_up // shape.length)
         ) as worker:
             run = await worker.drain(stream.take(rig.plan.usual_size * shape.turns))
-        seconds[shape].append(run.seconds)
-    return [
-        Figure(f"{rig.plan.usual_size:,} turns in {THREADS} threads, encoder = false", seconds[_USUAL], "s"),
-        *(Figure(shape.name, ratios(seconds[shape], seconds[_USUAL]), "x", at_most=11) for shape in larger),
+        runs[shape].append(run)
+    seconds = {shape: [run.seconds for run in each] for shape, each in runs.items()}
+    cpu = {shape: [run.cpu_seconds for run in each] for shape, each in runs.items()}
+    figures = [
+        Figure(f"{rig.plan.usual_size:,} turns in {THREADS} threads, encoder = false", seconds[_USUAL], "s")
     ]
+    for shape in larger:
+        figures.append(Figure(shape.name, ratios(seconds[shape], seconds[_USUAL]), "x", at_most=11))
+        figures.append(Figure("  in CPU time", ratios(cpu[shape], cpu[_USUAL]), "x"))
+    return figures
