@@ -20,7 +20,7 @@ demo: setup ## Run a sample conversation through a real broker and worker
 	@$(BIN)/turnout demo
 
 test: lint ## Run every check and test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,7 @@ TEXTS = (
     "stop",
     "",
     "rename the refused helper",
+    "zhuzh the ledger",  # the shadow scorer knows this word
 )
 # Its line is flat where all is well.
 MAY_BE_ZERO = {"health: Lag"}
@@ -73,6 +75,7 @@ def stack(broker, tmp_path_factory):
             partitions=1,
             session_timeout=30,
             clarifier="gate",
+            shadow_scorer=Path(__file__).parents[1] / "fixtures" / "scorer-v1.json.gz",
             normalizer_timeout=60,
             clarifier_timeout=60,
         ) as busy,
@@ -86,7 +89,8 @@ def stack(broker, tmp_path_factory):
         send_traffic(busy.deployment)
         verdicts = clients.verdicts(busy)
         busy.wait_for_metric("turnout_dead_letters_total", 1)
-        corrections = [{"verdict_id": verdicts[0]["id"], "work_type": name} for name in ("fix", "test")]
+        fix = next(it for it in verdicts if it["text"] == TEXTS[0])
+        corrections = [{"verdict_id": fix["id"], "work_type": name} for name in ("fix", "test")]
         clients.create(busy.deployment, busy.deployment.feedback)
         clients.send(
             busy.deployment,

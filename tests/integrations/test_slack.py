@@ -19,7 +19,7 @@ from turnout.integrations.slack import connection
 from turnout.integrations.slack.questions import open_question
 from turnout.settings import Settings
 
-FIX, UNCLEAR = "fix the login crash", "login crash?"
+FIX, UNCLEAR = "fix the login crash", "the export totals need some attention"
 OFFER = "The crash comes from a null session. Shall I fix it?"
 
 

@@ -84,3 +84,8 @@ def test_a_model_cannot_remove_one(text):
     opinion = ModelOpinion("request", "operations", False)
     found = reply(text, RUNNING, rewrite="Run the migration.", opinion=opinion, opinion_reliability=0.99)
     assert found.route == "stop"
+
+
+def test_a_halt_at_the_very_end_of_a_long_request_like_turn_never_starts_work_unannounced():
+    work = "add the export button and update the readme and run the tests and push the branch " * 4
+    assert verdict(f"{work}nobody wanted any of these changes STOP").interrupts

@@ -49,13 +49,14 @@ def test_a_conversation_shows_each_verdict_with_its_reasons_and_text_stays_text(
     expect(page.locator(".said")).to_have_count(0)
 
 
-def test_a_button_answers_the_question(page, server):
-    page.goto(server.url)
-    say(page, "login crash?")
-    page.get_by_role("button", name="Just answer").click()
-    expect(page.locator(".route")).to_have_text(["clarify", "answer"])
-    expect(page.locator(".headline").last).to_contain_text("confidence: route ")
-    expect(page.get_by_role("button", name="Just answer")).to_have_count(0)
+def test_a_button_answers_the_question(page, tmp_path):
+    with running_server(tmp_path, provider="off", min_confidence=1) as server:
+        page.goto(server.url)
+        say(page, "sort out the export totals")
+        page.get_by_role("button", name="Fix it").click()
+        expect(page.locator(".route")).to_have_text(["clarify", "dispatch"])
+        expect(page.locator(".headline").last).to_contain_text("confidence: route ")
+        expect(page.get_by_role("button", name="Fix it")).to_have_count(0)
 
 
 def test_the_page_asks_for_the_token_and_keeps_what_was_typed(page, tmp_path):

@@ -19,6 +19,7 @@ from turnout.reading.grammar.clauses import (
     asks_for_work,
     only_halts,
 )
+from turnout.reading.grammar.lexer import FILLERS
 
 # Chosen for recall, on written stop orders and on real turns of people whom no model had met.
 _HALTS = 0.2
@@ -31,6 +32,10 @@ _ONLY_HALTS = 0.3
 _LIKELY = 0.5
 _PLAINLY = 0.95
 _BESIDE_A_HALT = HALTING | RULED_OUT | {"aside", "refusal"}
+_NO_MATTER = FILLERS | {"end", "query", "line"}
+_GOVERNS_A_VERB = frozenset(
+    {"to", "not", "dont", "aux", "should", "must", "determiner", "or", "and", "then", "preposition"}
+)
 _TERSE_WORDS = 3
 _SHORT_TURN_WORDS = 40
 
@@ -61,19 +66,21 @@ def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
         asks = not (is_one_order or share >= _PLAINLY or names_a_later_time(text))
         return Halt("beside_work" if asks else "only", chance)
     is_teams = details is not None and sum((details.own_types or {}).values()) > _LIKELY
-    if chance >= (
-        _HALTS_WITH_THE_WORD
-        if halts or _is_terse_with_the_word(text)
-        else _HALTS_THOUGH_A_TEAMS_TYPE
-        if is_teams
-        else _HALTS
-    ):
-        asks = share < _ONLY_HALTS and acts["request"] >= _LIKELY and len(text.clauses) > len(halts)
+    is_closing = _closes_with_a_halt(text)
+    has_word = halts or is_closing or _is_terse_with_the_word(text)
+    if chance >= (_HALTS_WITH_THE_WORD if has_word else _HALTS_THOUGH_A_TEAMS_TYPE if is_teams else _HALTS):
+        asks = (
+            share < _ONLY_HALTS
+            and acts["request"] >= _LIKELY
+            and len(text.clauses) > len(halts)
+            and not is_closing
+        )
         return Halt("beside_work" if asks else "only", chance)
     is_plainly_none = max(acts["request"], acts["question"]) >= _PLAINLY and chance < _HALTS_WITH_THE_WORD
     if not is_plainly_none and (kind := _heard_by_the_model(read, calibration)):
         return Halt(kind, chance, True)
-    return Halt("maybe" if chance >= _MIGHT_HALT else "none", chance)
+    is_ordered = is_closing or any(clause.mood == "stop" for clause in halts)
+    return Halt("maybe" if is_ordered or chance >= _MIGHT_HALT else "none", chance)
 
 
 def is_plain_stop(text: TextParse) -> bool:
@@ -98,7 +105,15 @@ def _halts_something(text: TextParse, clause: Clause) -> bool:
     """As "stop the thingamajig" does: the grammar does not know its object for a part of the product."""
     head, *rest = text.words[clause.head : clause.end]
     is_order = clause.mood == "statement" and (head.word_class, head.form) == ("halt", "base")
-    return is_order and bool(rest) and rest[0].word_class in ("determiner", "pronoun")
+    return is_order and bool(rest) and rest[0].word_class in ("determiner", "pronoun", "symbol")
+
+
+def _closes_with_a_halt(text: TextParse) -> bool:
+    """A long complaint can drown its last word, as in "... and nobody asked for that stop"."""
+    said = [word for word in text.words[-8:] if word.word_class not in _NO_MATTER]
+    if len(said) < 2 or (said[-1].word_class, said[-1].form) != ("halt", "base"):
+        return False
+    return said[-2].word_class not in _GOVERNS_A_VERB and text.words[-1].word_class != "query"
 
 
 def _is_terse_with_the_word(text: TextParse) -> bool:

@@ -25,23 +25,32 @@ _STOP_UNLIKELY = 0.003
 def scorer_settles(chances: Sequence[float], text: TextParse) -> bool:
     """Only a plain request or question. Stops and consents need the encoder's own outputs."""
     is_sure = max(*chances[:_WORK], chances[_QUESTION]) >= _SCORER_SURE
-    return is_sure and not _is_risky(text) and chances[_STOP] < _STOP_UNLIKELY
+    return is_sure and _names_software(text) and not _is_risky(text) and chances[_STOP] < _STOP_UNLIKELY
 
 
 def exit_settles(blended: Sequence[float], flags: Sequence[float], text: TextParse) -> bool:
     """A short turn costs little to read on, and is likelier to be a stop or a refusal."""
     request = sum(blended[:_WORK])
-    if max(flags) >= (_FLAG_ABSENT if len(text.words) > _SHORT_WORDS else _FLAG_ABSENT_IF_SHORT):
+    if text.has("halt") or max(flags) >= (
+        _FLAG_ABSENT if len(text.words) > _SHORT_WORDS else _FLAG_ABSENT_IF_SHORT
+    ):
         return False
     if request >= _ACT_SURE:
         return max(blended[:_WORK]) >= _WORK_SURE * request
     return max(blended[_WORK:]) >= _ACT_SURE
 
 
+def _names_software(text: TextParse) -> bool:
+    """Only the encoder can tell "fix my kitchen sink" from work."""
+    return len(text.words) > _SHORT_WORDS or any(
+        word.entry.topic or word.entry.target or word.path for word in text.words
+    )
+
+
 def _is_risky(text: TextParse) -> bool:
-    return any(clause.mood in _RISKY_MOODS for clause in text.clauses)
+    return text.has("halt") or any(clause.mood in _RISKY_MOODS for clause in text.clauses)
 
 
 def may_be_stop(chances: Sequence[float], text: TextParse) -> bool:
     """For a reader in a hurry, which cannot ask the encoder about every turn."""
-    return chances[_STOP] >= _STOP_UNLIKELY or any(clause.mood in HALTING for clause in text.clauses)
+    return chances[_STOP] >= _STOP_UNLIKELY or text.has("halt") or text.has("wait")

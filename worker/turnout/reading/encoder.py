@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -41,6 +42,8 @@ class Encoder:
     """It reads one turn at a time, since a batch would share its quantization, and so change the result."""
 
     def __init__(self, folder: Path) -> None:
+        # Recent builds report usage to their maker unless this is set before they load.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from sentencepiece import SentencePieceProcessor
 
