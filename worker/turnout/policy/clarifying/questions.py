@@ -17,7 +17,7 @@ ONLY_BORROWED = "What would you like me to do with this?"
 OFF_TOPIC = "That does not look like software work. Is there something in the project that you want done?"
 
 _QUOTED_CHARS = 80
-_NAME_WORDS = 6
+_NAME_WORDS = 4
 _WORTH_OFFERING = 0.1
 _IN_A_NAME = frozenset(
     {"determiner", "other", "noun", "nounverb", "path", "service", "activity", "number", "end"}
