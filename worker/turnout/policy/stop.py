@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from turnout.domain.kinds import READINGS, Reading
 from turnout.policy.consent import names_a_later_time
 from turnout.policy.read_turn import ReadTurn
 from turnout.reading.blend import Calibration, by_act
@@ -36,6 +37,7 @@ _NO_MATTER = FILLERS | {"end", "query", "line"}
 _GOVERNS_A_VERB = frozenset(
     {"to", "not", "dont", "aux", "should", "must", "determiner", "or", "and", "then", "preposition"}
 )
+_STOP = READINGS.index(Reading("stop"))
 _TERSE_WORDS = 3
 _SHORT_TURN_WORDS = 40
 
@@ -79,8 +81,13 @@ def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
     is_plainly_none = max(acts["request"], acts["question"]) >= _PLAINLY and chance < _HALTS_WITH_THE_WORD
     if not is_plainly_none and (kind := _heard_by_the_model(read, calibration)):
         return Halt(kind, chance, True)
-    is_ordered = is_closing or any(clause.mood == "stop" for clause in halts)
-    return Halt("maybe" if is_ordered or chance >= _MIGHT_HALT else "none", chance)
+    # Either reader's alarm is enough to interrupt, though the other may be sure that there is none.
+    is_suspected = (
+        read.opinions.of_turn[_STOP] >= _MIGHT_HALT
+        or is_closing
+        or any(clause.mood == "stop" for clause in halts)
+    )
+    return Halt("maybe" if is_suspected or chance >= _MIGHT_HALT else "none", chance)
 
 
 def is_plain_stop(text: TextParse) -> bool:

@@ -34,5 +34,5 @@ class TeamModel(NamedTuple):
 
 
 def adapter_features(vector: Vector) -> Vector:
-    """With a constant, for the team's mix of turns."""
+    """With a constant, for the offsets."""
     return np.append(vector, np.float32(1))

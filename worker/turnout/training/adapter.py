@@ -19,7 +19,7 @@ from turnout.reading.team import adapter_features
 from turnout.training.regression import Floats
 from turnout.training.targets import counts_of, target_of
 
-_PENALTY = 1.0
+_PENALTY = 5.0
 _LEAST = 1e-4
 
 
@@ -50,6 +50,9 @@ def fit_adapter(rows: Sequence[Encoded], pipeline: Pipeline) -> Adapter:
         np.stack([each.features for each in rows]),
         np.array([each.log_chances for each in rows]),
     )
+    # Centred, or what all vectors share would let a few labels shift every turn's reading.
+    mean = features.mean(axis=0)
+    features = features - mean
     counts = np.array(counts_of([each.example for each in rows]))[:, None]
     wanted = np.array([target_of(each.example.label, readings) for each in rows]) * counts
     shape = (features.shape[1], len(readings))
@@ -60,6 +63,7 @@ def fit_adapter(rows: Sequence[Encoded], pipeline: Pipeline) -> Adapter:
         return float(_PENALTY * (flat @ flat) / 2 - (wanted * logs).sum()), gradient.ravel() + _PENALTY * flat
 
     weights = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B").x.reshape(shape)
+    weights[-1] = -mean @ weights
     names, version = tuple(map(str, readings)), pipeline.rules.calibration.version
     if (before := pipeline.rules.scorer.adapter) and before.encoder == version:
         for name, column in zip(before.readings, before.weights.T, strict=True):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,7 @@ from turnout.formats.logs.reader import LogReader
 if TYPE_CHECKING:
     from turnout.training.held_out import Comparison
 
+_GC_OBJECTS = 1_000_000
 _SHOWN = {
     "right_route": "right route",
     "asked_back": "asked back",
@@ -77,6 +80,9 @@ def command(
     from turnout.training.held_out import compare, stop_recall
 
     settings = start(config, clarifier="off").model_copy(update={"shadow_scorer": None})
+    # Fitting builds millions of small lists and frees none, so frequent collections only cost time.
+    click.get_current_context().call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(_GC_OBJECTS)
     if not output.parent.is_dir():
         raise ConfigError(f"Cannot write {output}: there is no folder {output.parent}.")
     if any(output.resolve() == Path(file).resolve() for file in files):
@@ -95,9 +101,9 @@ def command(
     if not fitted.scorer.layout.names:
         raise TurnoutError("--from-scratch needs three requesters or more. Give each turn its `requester`.")
     # A worker that starts meanwhile must never find half a scorer.
-    partial = output.with_name(output.name + ".partial")
-    partial.write_bytes(encode_scorer(fitted.scorer))
-    partial.replace(output)
+    unfinished = output.with_name(output.name + ".partial")
+    unfinished.write_bytes(encode_scorer(fitted.scorer))
+    unfinished.replace(output)
     comparisons = compare(pipeline, fitted)
     before, after = stop_recall(pipeline, fitted.scorer)
     if as_json:
