@@ -114,6 +114,8 @@ READINGS: tuple[Reading, ...] = (
     *(Reading("request", work_type) for work_type in WORK_TYPES),
     *(Reading(act) for act in ACTS if act != "request"),
 )
+PLACE_OF_ACT: Mapping[Act, int] = {it.act: at for at, it in enumerate(READINGS) if not it.work_type}
+"""Where each act but `request` stands in READINGS."""
 
 Flag = Literal["stops", "withholds", "off_topic"]
 FLAGS: tuple[Flag, ...] = get_args(Flag)

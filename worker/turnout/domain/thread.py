@@ -135,29 +135,19 @@ class Thread:
         )
 
     def was_stopped_after(self, turn_id: str | None) -> bool:
-        if turn_id is None or self.last_stop in (None, turn_id):
+        if turn_id is None or self.last_stop is None:
             return False
-        marks = [it for it in self.recent_turns if it.startswith("u:")]
-        places = [
-            next(
-                (
-                    at
-                    for at, mark in enumerate(marks)
-                    if re.fullmatch(rf"u:{re.escape(it or '')}([@#].*)?", mark)
-                ),
-                -1,
-            )
-            for it in (turn_id, self.last_stop)
-        ]
-        return places[0] < places[1]
+        return _place(self, turn_id) < _place(self, self.last_stop)
 
     def after(self, turn: Turn, said: str | None = None) -> Thread:
         """The thread with `turn` as its latest context. This depends on no decision.
 
         `said` spares finding the turn's own words again.
         """
-        text = turn.text if turn.role != "user" else _own_text(turn.text, said)
-        latest = ContextTurn(turn.role, turn.requester, turn.turn_id, stored(text, MAX_CONTEXT_BYTES))
+        if said is None:
+            # A slash command keeps its name, which may be all that marks what follows as a secret.
+            said = own_words(clip(turn.text)).with_command if turn.role == "user" else turn.text
+        latest = ContextTurn(turn.role, turn.requester, turn.turn_id, stored(said, MAX_CONTEXT_BYTES))
         recent, context = self.recent_turns, self.context
         if turn.turn_id is not None:
             recent = (*recent[1 - RECENT_TURNS :], _mark(turn))
@@ -204,14 +194,6 @@ def erase_requester(thread: Thread, requester: str) -> Thread:
     ).with_clarifications(
         [replace(it, offer=None) for it in thread.clarifications if it.requester != requester]
     )
-
-
-def _own_text(text: str, known: str | None) -> str:
-    """A slash command keeps its name, which may be all that marks what follows as a secret."""
-    if known is not None:
-        return known
-    own = own_words(clip(text))
-    return f"/{own.command} {own.text}".rstrip() if own.command else own.text
 
 
 def _speakers_before_the_offer(thread: Thread) -> tuple[str, ...]:
@@ -273,6 +255,12 @@ def _mark(turn: Turn) -> str:
     """An edit may carry the id of the turn that it replaces, so its text tells it apart."""
     edit = "" if turn.replaces is None else f"#{digest(clip(turn.text), 8)}"
     return f"{turn.role[0]}:{full_id(turn.turn_id, turn.event_source)}{edit}"
+
+
+def _place(thread: Thread, turn_id: str) -> int:
+    """Where a user's turn stands among the recent ones; -1 if it is older."""
+    marks = re.compile(rf"u:{re.escape(turn_id)}([@#].*)?")
+    return next((at for at, mark in enumerate(thread.recent_turns) if marks.fullmatch(mark)), -1)
 
 
 def _was_kept_without_source(thread: Thread, event: Turn) -> bool:

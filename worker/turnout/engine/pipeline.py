@@ -132,9 +132,7 @@ class Pipeline:
 
     def wants_rewrite(self, turn: Turn) -> bool:
         own = self.own_words(turn)
-        if (own.addressees and not own.to_agent) or (
-            own.command and self.rules.slash_commands.get(own.command, True)
-        ):
+        if own.is_to_another or (own.command and self.rules.slash_commands.get(own.command, True)):
             return False
         text = self.parser.parse(own.text)
         return not (is_blank(text) or is_plain_stop(text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from turnout.domain.kinds import READINGS, Reading
+from turnout.domain.kinds import PLACE_OF_ACT
 from turnout.domain.thread import Thread
 from turnout.policy.read_turn import ReadTurn
 from turnout.policy.rules import Rules
@@ -59,9 +59,7 @@ def withholds_go_ahead(read: ReadTurn) -> bool:
         any(word.word_class in _CONDITIONS for word in text.words) or names_a_later_time(text)
     )
     if details is None:
-        remark, go_ahead = (
-            read.opinions.of_turn[READINGS.index(Reading(act))] for act in ("remark", "proceed")
-        )
+        remark, go_ahead = (read.opinions.of_turn[PLACE_OF_ACT[act]] for act in ("remark", "proceed"))
         return is_conditional or (go_ahead > _SCORER_DOUBTS and remark > _SCORER_DOUBTS * go_ahead)
     if is_conditional:
         return details.withholds >= _BARS_WITH_A_CONDITION

@@ -81,14 +81,13 @@ def settled_unread(read: ReadTurn, thread: Thread, rules: Rules) -> Limits | Non
     own = read.own
     if own.by_harness:
         return _only("harness", Reading("remark"))
-    is_to_another = own.addressees and not own.to_agent
     is_unknown_command = own.command is not None and own.command not in rules.slash_commands
     # With no names set, whoever is mentioned may yet be the agent.
-    if (is_unknown_command or (is_to_another and not rules.has_agent_names)) and opens_with_a_stop(
+    if (is_unknown_command or (own.is_to_another and not rules.has_agent_names)) and opens_with_a_stop(
         read.parse.raw
     ):
         return None
-    if is_to_another:
+    if own.is_to_another:
         return _only("other_addressee", Reading("remark"))
     if own.command and (meant := rules.slash_commands.get(own.command, Reading("remark"))):
         if meant.act == "proceed" and own.text and consent.withholds_go_ahead(read):

@@ -18,8 +18,3 @@ class ReadTurn(NamedTuple):
     rewrite: Rewrite
     parse: Parse
     opinions: Opinions
-
-    @property
-    def said(self) -> str:
-        """The person's own words, with any slash command."""
-        return f"/{self.own.command} {self.own.text}".rstrip() if self.own.command else self.own.text

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from turnout.domain.kinds import READINGS, Reading
+from turnout.domain.kinds import PLACE_OF_ACT
 from turnout.policy.consent import names_a_later_time
 from turnout.policy.read_turn import ReadTurn
 from turnout.reading.blend import Calibration, by_act
@@ -20,7 +20,7 @@ from turnout.reading.grammar.clauses import (
     asks_for_work,
     only_halts,
 )
-from turnout.reading.grammar.lexer import FILLERS
+from turnout.reading.grammar.lexer import FILLERS, Word
 
 # Chosen for recall, on written stop orders and on real turns of people whom no model had met.
 _HALTS = 0.2
@@ -37,7 +37,6 @@ _NO_MATTER = FILLERS | {"end", "query", "line"}
 _GOVERNS_A_VERB = frozenset(
     {"to", "not", "dont", "aux", "should", "must", "determiner", "or", "and", "then", "preposition"}
 )
-_STOP = READINGS.index(Reading("stop"))
 _TERSE_WORDS = 3
 _SHORT_TURN_WORDS = 40
 
@@ -83,7 +82,7 @@ def judge_halt(read: ReadTurn, calibration: Calibration) -> Halt:
         return Halt(kind, chance, True)
     # Either reader's alarm is enough to interrupt, though the other may be sure that there is none.
     is_suspected = (
-        read.opinions.of_turn[_STOP] >= _MIGHT_HALT
+        read.opinions.of_turn[PLACE_OF_ACT["stop"]] >= _MIGHT_HALT
         or is_closing
         or any(clause.mood == "stop" for clause in halts)
     )
@@ -108,17 +107,21 @@ def _halting_clauses(text: TextParse) -> list[Clause]:
     return [clause for clause in clauses if clause.mood in HALTING or _halts_something(text, clause)]
 
 
+def _is_halt_word(word: Word) -> bool:
+    return word.word_class == "halt" and word.form == "base"
+
+
 def _halts_something(text: TextParse, clause: Clause) -> bool:
     """As "stop the thingamajig" does: the grammar does not know its object for a part of the product."""
     head, *rest = text.words[clause.head : clause.end]
-    is_order = clause.mood == "statement" and (head.word_class, head.form) == ("halt", "base")
+    is_order = clause.mood == "statement" and _is_halt_word(head)
     return is_order and bool(rest) and rest[0].word_class in ("determiner", "pronoun", "symbol")
 
 
 def _closes_with_a_halt(text: TextParse) -> bool:
     """A long complaint can drown its last word, as in "... and nobody asked for that stop"."""
     said = [word for word in text.words[-8:] if word.word_class not in _NO_MATTER]
-    if len(said) < 2 or (said[-1].word_class, said[-1].form) != ("halt", "base"):
+    if len(said) < 2 or not _is_halt_word(said[-1]):
         return False
     return said[-2].word_class not in _GOVERNS_A_VERB and text.words[-1].word_class != "query"
 
@@ -126,7 +129,7 @@ def _closes_with_a_halt(text: TextParse) -> bool:
 def _is_terse_with_the_word(text: TextParse) -> bool:
     """Typed in haste, as "no stop" is, with no grammar to go by."""
     is_terse = len(text.words) <= _TERSE_WORDS and not text.has("not") and not text.has("dont")
-    return is_terse and any((word.word_class, word.form) == ("halt", "base") for word in text.words)
+    return is_terse and any(map(_is_halt_word, text.words))
 
 
 def _is_for_later(text: TextParse, halt: Clause) -> bool:

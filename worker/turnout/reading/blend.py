@@ -13,7 +13,7 @@ from turnout.domain.turn import ModelOpinion
 Chances = dict[Reading, float]
 
 _WORK = len(WORK_TYPES)
-_LEAST = 1e-4
+LEAST_CHANCE = 1e-4
 _NAMES = tuple(map(str, READINGS))
 _LIKELY_MISTAKES = 2
 """A model that is wrong chooses among a few readings that are near the truth, not among all."""
@@ -41,7 +41,9 @@ class Calibration(NamedTuple):
 
 def opinion_of(chances: Sequence[float]) -> Opinion:
     """Rounded as a verdict records it, so that a replay blends the very same numbers."""
-    return {name: round(chance, 4) for name, chance in zip(_NAMES, chances, strict=True) if chance >= _LEAST}
+    return {
+        name: round(chance, 4) for name, chance in zip(_NAMES, chances, strict=True) if chance >= LEAST_CHANCE
+    }
 
 
 def chances_of(opinion: Opinion) -> list[float]:
@@ -53,8 +55,10 @@ def log_factors(chances: Sequence[float]) -> tuple[list[float], list[float]]:
     """The log probability of each act, and of each work type if it is a request."""
     work = chances[:_WORK]
     request = sum(work)
-    least = _LEAST * max(request, 0.1)
-    return [log(each + _LEAST) for each in (request, *chances[_WORK:])], [log(each + least) for each in work]
+    least = LEAST_CHANCE * max(request, 0.1)
+    return [log(each + LEAST_CHANCE) for each in (request, *chances[_WORK:])], [
+        log(each + least) for each in work
+    ]
 
 
 def blend(opinions: Sequence[Sequence[float]], weights: Weights) -> list[float]:
@@ -87,7 +91,7 @@ def with_own_types(chances: Chances, shares: Opinion) -> Chances:
 def with_adaptation(chances: Chances, log_odds: Mapping[str, float]) -> Chances:
     """It can raise a team's own type that the examples gave no chance."""
     added = dict.fromkeys(chances, 0.0) | {reading_named(name): each for name, each in log_odds.items()}
-    return normalized({it: (chances.get(it, 0.0) + _LEAST) * exp(each) for it, each in added.items()})
+    return normalized({it: (chances.get(it, 0.0) + LEAST_CHANCE) * exp(each) for it, each in added.items()})
 
 
 def with_model(chances: Chances, opinion: ModelOpinion, reliability: float) -> Chances:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from turnout.domain.kinds import READINGS, WORK_TYPES
+from turnout.domain.kinds import PLACE_OF_ACT, WORK_TYPES
 from turnout.reading.grammar.clauses import HALTING, RULED_OUT, TextParse
 
 _WORK = len(WORK_TYPES)
-_QUESTION = next(at for at, reading in enumerate(READINGS) if reading.act == "question")
-_STOP = next(at for at, reading in enumerate(READINGS) if reading.act == "stop")
 _RISKY_MOODS = HALTING | RULED_OUT | {"refusal"}
 
 # Chosen on people whom no model had met, for the fewest layers that cost little accuracy.
@@ -24,8 +22,13 @@ _STOP_UNLIKELY = 0.003
 
 def scorer_settles(chances: Sequence[float], text: TextParse) -> bool:
     """Only a plain request or question. Stops and consents need the encoder's own outputs."""
-    is_sure = max(*chances[:_WORK], chances[_QUESTION]) >= _SCORER_SURE
-    return is_sure and _names_software(text) and not _is_risky(text) and chances[_STOP] < _STOP_UNLIKELY
+    is_sure = max(*chances[:_WORK], chances[PLACE_OF_ACT["question"]]) >= _SCORER_SURE
+    return (
+        is_sure
+        and _names_software(text)
+        and not _is_risky(text)
+        and chances[PLACE_OF_ACT["stop"]] < _STOP_UNLIKELY
+    )
 
 
 def exit_settles(blended: Sequence[float], flags: Sequence[float], text: TextParse) -> bool:
@@ -53,4 +56,4 @@ def _is_risky(text: TextParse) -> bool:
 
 def may_be_stop(chances: Sequence[float], text: TextParse) -> bool:
     """For a reader in a hurry, which cannot ask the encoder about every turn."""
-    return chances[_STOP] >= _STOP_UNLIKELY or text.has("halt") or text.has("wait")
+    return chances[PLACE_OF_ACT["stop"]] >= _STOP_UNLIKELY or text.has("halt") or text.has("wait")

@@ -31,6 +31,14 @@ class OwnWords:
     by_harness: bool = False
     """A harness wrote all of it, so `text` is empty."""
 
+    @property
+    def with_command(self) -> str:
+        return f"/{self.command} {self.text}".rstrip() if self.command else self.text
+
+    @property
+    def is_to_another(self) -> bool:
+        return bool(self.addressees) and not self.to_agent
+
 
 def own_words(text: str, agent_names: tuple[str, ...] = ()) -> OwnWords:
     return _read(text, agent_names or None)

@@ -12,6 +12,7 @@ from scipy.special import log_softmax
 from turnout.domain.kinds import READINGS, Reading
 from turnout.engine.pipeline import Pipeline
 from turnout.evaluation.labelled import Example
+from turnout.reading.blend import LEAST_CHANCE
 from turnout.reading.encoder import Vector, vector_of
 from turnout.reading.encoder_input import situation_of
 from turnout.reading.scorer import Adapter
@@ -20,7 +21,6 @@ from turnout.training.regression import Floats
 from turnout.training.targets import counts_of, target_of
 
 _PENALTY = 5.0
-_LEAST = 1e-4
 
 
 class Encoded(NamedTuple):
@@ -39,7 +39,9 @@ def encode(example: Example, pipeline: Pipeline) -> Encoded:
     read = pipeline.read(example.turn, example.thread)
     exits = pipeline.reader.exits(read.parse.raw, situation_of(example.context))
     chances = read.opinions.blended(pipeline.rules.calibration)
-    logs = np.log([chances.get(reading, 0.0) + _LEAST for reading in readings_in_use(pipeline)]).tolist()
+    logs = np.log(
+        [chances.get(reading, 0.0) + LEAST_CHANCE for reading in readings_in_use(pipeline)]
+    ).tolist()
     return Encoded(example, adapter_features(vector_of(exits)), logs)
 
 

@@ -52,7 +52,7 @@ def take_up(
         case.choice, case.by_person = Choice(Alternative("remark", None, 1.0)), True
         case.record(how, pending, "The user declined, so the open clarification ends.")
     else:
-        exchange = Exchange(pending.questions, stored(read.said, _MAX_ANSWER_BYTES))
+        exchange = Exchange(pending.questions, stored(read.own.with_command, _MAX_ANSWER_BYTES))
         case.answered = replace(pending, exchanges=(*pending.exchanges, exchange), questions=(), options=())
         answer = read_answer(pending, case.ranking, case.choice, thread.context, rules)
         case.ranking, case.subject, case.choice, case.by_person = answer
@@ -159,7 +159,7 @@ def _ask(
         return
     turn, reading = read.turn, case.choice.reading
     offer = None if read.offer.is_anothers and not rules.anyone_consents else read.offer.text
-    request = stored(read.said or turn.text, _MAX_REQUEST_BYTES)
+    request = stored(read.own.with_command or turn.text, _MAX_REQUEST_BYTES)
     matter = case.answered or Clarification(
         request, turn.turn_id, turn.requester, work_type=reading.work_type, offer=offer
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turnout.domain.kinds import WORK_TYPES, Relation, WorkType
 from turnout.domain.thread import ContextTurn
 from turnout.domain.verdict import Alternative, Step
+from turnout.policy.fields.constraints import MAX_CLAUSE_CHARS, MAX_LISTED
 from turnout.policy.fields.intent import build_intent
 from turnout.policy.gate import pooled
 from turnout.policy.ranking import Ranking
@@ -16,8 +17,6 @@ from turnout.policy.work_items import Outline, WorkItem
 from turnout.reading.grammar.clauses import ASKING, HALTING, Clause, Link, Parse, TextParse, elect, votes_of
 from turnout.text.clip import shorten
 
-_MAX_LISTED = 24
-_MAX_CLAUSE_CHARS = 300
 _MAX_STEP_CHARS = 1_000
 _RELATION_OF: Mapping[Link, Relation] = {
     "and": "and",
@@ -43,7 +42,7 @@ def split(
     text, clauses = ranking.outline
     if len(clauses) < 2:
         return Compound(work_types=(main,) if main else ())
-    chain = tuple([_RELATION_OF.get(clause.link, "comma") for clause in clauses[1 : _MAX_LISTED + 1]])
+    chain = tuple([_RELATION_OF.get(clause.link, "comma") for clause in clauses[1 : MAX_LISTED + 1]])
     if main is None:
         return Compound(len(clauses), chain)
     items, steps = ranking.work_items, []
@@ -54,12 +53,12 @@ def split(
         leading = next((item for item in items if item.work_type == main), None)
         carried = leading.clauses if leading else [_main_clause(ranking.outline, main)]
     dropped = [
-        shorten(text.text_of(clause.start, clause.end), _MAX_CLAUSE_CHARS)
+        shorten(text.text_of(clause.start, clause.end), MAX_CLAUSE_CHARS)
         for clause in clauses
         if clause.mood != "forbid" and clause.mood not in HALTING and clause not in carried
     ]
     work_types = tuple(dict.fromkeys([main, *[item.work_type for item in items]]))
-    return Compound(len(clauses), chain, tuple(dropped[:_MAX_LISTED]), tuple(steps), work_types)
+    return Compound(len(clauses), chain, tuple(dropped[:MAX_LISTED]), tuple(steps), work_types)
 
 
 def _main_clause(outline: Outline, main: WorkType) -> Clause:
@@ -68,7 +67,7 @@ def _main_clause(outline: Outline, main: WorkType) -> Clause:
         names_it = elect(votes_of(outline.text.words, [clause])) == main
         return clause.link != "because", wants, names_it, clause.mood in ASKING
 
-    return max(outline.clauses[:_MAX_LISTED], key=claim)
+    return max(outline.clauses[:MAX_LISTED], key=claim)
 
 
 def _step(

@@ -11,7 +11,7 @@ def task_of(case: Case, read: ReadTurn) -> str | None:
     if case.route not in ("dispatch", "proceed"):
         return None
     answered = case.answered
-    own = read.said if "command" in case.ranking.limits.fired else read.parse.raw.said
+    own = read.own.with_command if "command" in case.ranking.limits.fired else read.parse.raw.said
     said = answered.request if answered else own
     if case.route == "proceed":
         offer = answered.offer if answered else read.offer.text
